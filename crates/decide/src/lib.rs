@@ -1,0 +1,1 @@
+//! Decides a model's checks by search, and replays what it finds.

@@ -1,0 +1,1 @@
+//! Step programs: a model's meaning, compiled.

@@ -1,0 +1,1 @@
+//! Step programs as machine code.

@@ -1,0 +1,10 @@
+//! State machines as written and as checked: names, types and well-formedness.
+
+#![forbid(unsafe_code)]
+
+pub mod arena;
+mod diagnostic;
+mod source;
+
+pub use diagnostic::{Diagnostic, Severity};
+pub use source::{FileId, Location, Sources, Span};

@@ -1,0 +1,1 @@
+//! Readers for the model language and for diagrams.

@@ -1,0 +1,1 @@
+//! The state store, and the algorithms that explore a state space.

@@ -1,0 +1,1 @@
+//! What a model means, as plain code on the checked model.
