@@ -3,7 +3,9 @@
 #![forbid(unsafe_code)]
 
 pub mod arena;
+pub mod checked;
 mod diagnostic;
+pub mod run;
 mod source;
 
 pub use diagnostic::{Diagnostic, Severity};

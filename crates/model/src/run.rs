@@ -1,0 +1,91 @@
+//! The words in which every engine describes a step, so that one can replay or judge another's.
+
+use crate::Span;
+use crate::arena::IdMap;
+use crate::checked::{EventId, ObjectId, StimulusId, TransitionId, Value, VariableId, VertexId};
+
+/// One step, with its schedule: enough to take it again without trying other orders.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Label {
+    pub cause: Cause,
+    /// Sorted, each once: the transitions of the firing set, and each segment of every path that
+    /// the step picked, whether or not it got that far.
+    pub picked: Vec<TransitionId>,
+    /// In order, up to the step's end, its suspension or its violation.
+    pub actions: Vec<Action>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Cause {
+    /// All objects take their initial transitions.
+    Start,
+    Completion(ObjectId),
+    Pool(ObjectId),
+    Environment(StimulusId, Vec<Value>),
+    Change(ObjectId),
+    /// A do-activity runs one statement.
+    Activity(ObjectId),
+    Return(ObjectId),
+}
+
+/// Each is recorded as it begins, before its behaviour runs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Action {
+    /// A state or final state is left.
+    Exit(VertexId),
+    /// A segment's turn between its exits and its entries, with or without an effect.
+    Traverse(TransitionId),
+    /// A state or final state is entered.
+    Enter(VertexId),
+    /// The do-activity of this state runs one statement, or takes the event at its `accept`.
+    Activity(VertexId),
+    /// In a behaviour: the value that `any` or `?` gave, or the position of the branch of a `choose`.
+    Pick(Value),
+}
+
+/// What stops a step, which then has no successor.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Violation {
+    /// At the statement that sends, to the object whose pool is full.
+    QueueOverflow(Span, ObjectId),
+    /// At the statement.
+    Assertion(Span),
+    /// At the expression that fails; for a send to `none` or a result that does not fit, the statement.
+    Range(Span),
+    /// At the pseudostate where a path had to be picked and none was open.
+    StuckChoice(VertexId),
+    /// The step of this object can go round for ever.
+    Livelock(ObjectId),
+}
+
+/// What a step shows about the model besides its successor. It counts only if the step ends well.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Fact {
+    Entered(VertexId),
+    Traversed(TransitionId),
+    /// Both are enabled for one event, conflict, and no priority decides. The lesser comes first.
+    Conflict(TransitionId, TransitionId),
+    /// The object took the event from its pool, and nothing fired or accepted it.
+    Unhandled(ObjectId, EventId),
+    /// The statement sent or called to an object that had finished.
+    SentToFinished(Span, ObjectId),
+    /// With the same choices, the outcome of this object's step depends on how its regions interleave.
+    RegionOrder(ObjectId),
+}
+
+/// An event in a pool.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Message {
+    pub event: EventId,
+    pub arguments: Vec<Value>,
+}
+
+/// The part of a state of the system that users are shown.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Snapshot {
+    /// Sorted: the active states and final states at every depth, without roots.
+    pub active: Vec<VertexId>,
+    pub variables: IdMap<VariableId, Value>,
+    /// Oldest first.
+    pub pools: IdMap<ObjectId, Vec<Message>>,
+}
