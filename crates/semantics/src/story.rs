@@ -1,0 +1,95 @@
+//! What a caller learns about one step.
+
+use veristate_model::Span;
+use veristate_model::checked::{ObjectId, Occurrence, TransitionId, Value, VertexId};
+use veristate_model::run::{Fact, Label, Message, Snapshot, Violation};
+
+use crate::SystemState;
+
+/// One way to go on from a state.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Step {
+    /// One of the schedules that lead to this outcome. The story is that schedule's.
+    pub label: Label,
+    pub outcome: Result<SystemState, Stop>,
+    /// Sorted, from every schedule that leads to this outcome. Empty after a violation.
+    pub facts: Vec<Fact>,
+    pub story: Story,
+}
+
+/// Where and why a step stopped.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Stop {
+    pub violation: Violation,
+    /// For a `range` violation, what did not fit.
+    pub fault: Option<Fault>,
+    pub snapshot: Snapshot,
+}
+
+/// The cause of a `range` violation.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Fault {
+    /// A value that is stored, passed or used as an index lies outside `low..=high`.
+    Outside {
+        value: Value,
+        low: Value,
+        high: Value,
+    },
+    DivisionByZero,
+    /// This index or reference selects nothing.
+    NoSuchCase(Value),
+    SendToNone,
+}
+
+/// An expression that has no value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Failure {
+    pub span: Span,
+    pub fault: Fault,
+}
+
+/// What happened in a step, in order.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Story {
+    /// The object that stepped. `None` at the start, when all do.
+    pub object: Option<ObjectId>,
+    /// The signal or call that it dispatched, from its pool or from the environment.
+    pub received: Option<Message>,
+    /// The state whose completion event it dispatched.
+    pub completed: Option<VertexId>,
+    /// The transitions and segments that it began.
+    pub fired: Vec<TransitionId>,
+    pub sent: Vec<Sent>,
+    pub log: Vec<String>,
+}
+
+/// A `send`, `broadcast` or `call`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Sent {
+    pub sender: ObjectId,
+    pub message: Message,
+    /// The one target, finished or not; or all that a broadcast reached, which may be nobody.
+    pub receivers: Vec<ObjectId>,
+}
+
+impl Story {
+    /// Whether the step did what a requirement asks about.
+    pub fn includes(&self, occurrence: &Occurrence) -> bool {
+        let fits = |message: &Message, event, pattern: &[Option<Value>]| {
+            let mut pairs = pattern.iter().zip(&message.arguments);
+            message.event == event
+                && pairs.all(|(fixed, value)| fixed.is_none_or(|it| it == *value))
+        };
+        // Nothing has happened in an initial state, whatever the initial transitions did.
+        let Some(actor) = self.object else { return false };
+        match occurrence {
+            Occurrence::Received { object, event, arguments } => {
+                actor == *object && self.received.iter().any(|it| fits(it, *event, arguments))
+            }
+            Occurrence::Sent { object, event, arguments } => {
+                actor == *object && self.sent.iter().any(|it| fits(&it.message, *event, arguments))
+            }
+            Occurrence::Fired(transition) => self.fired.contains(transition),
+        }
+    }
+}
