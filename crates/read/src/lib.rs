@@ -1,1 +1,4 @@
 //! Readers for the model language and for diagrams.
+
+pub mod drawing;
+pub mod files;
