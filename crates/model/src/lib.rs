@@ -3,10 +3,13 @@
 #![forbid(unsafe_code)]
 
 pub mod arena;
+mod check;
 pub mod checked;
 mod diagnostic;
 pub mod run;
 mod source;
+pub mod syntax;
 
+pub use check::{Checked, Settings, check};
 pub use diagnostic::{Diagnostic, Severity};
 pub use source::{FileId, Location, Sources, Span};

@@ -2,3 +2,5 @@
 
 pub mod drawing;
 pub mod files;
+
+pub mod vsm;
