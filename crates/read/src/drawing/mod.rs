@@ -4,8 +4,10 @@
 //! Spans lie in the outer file. Texts are plain: the format's markup and escapes are resolved, and
 //! a line break in a label is `'\n'`.
 
+mod interaction;
 mod machine;
 
+pub use interaction::*;
 pub use machine::*;
 use veristate_model::{Diagnostic, Span};
 
@@ -34,6 +36,7 @@ impl Drawing {
 #[derive(Clone, Debug)]
 pub enum Content {
     Machine(Machine),
+    Interaction(Interaction),
 }
 
 /// Words of the author. If `text` is as long as `span`, offsets in one are offsets in the other.
