@@ -1,0 +1,260 @@
+//! What a search found, as values. Whoever reports them chooses the words.
+
+use veristate_model::Span;
+use veristate_model::checked::{
+    EventId, ObjectId, RequirementId, StimulusId, TransitionId, VariableId, VertexId,
+};
+use veristate_model::run::{Label, Snapshot, Violation};
+use veristate_semantics::{Fault, Story};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Outcome {
+    pub search: Search,
+    /// Built-in checks in the order of [`BuiltIn::ALL`], then requirements. A violated check has one
+    /// for each drawn subject, and any other has exactly one.
+    pub findings: Vec<Finding>,
+}
+
+/// The first pass, or the random runs.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Search {
+    pub states: u64,
+    pub steps: u64,
+    /// `None` if the search was complete.
+    pub stopped: Option<Limit>,
+    /// After a search that ran out of time or memory: what took the most values, most first.
+    pub growth: Vec<Growth>,
+    pub reductions: Vec<Reduction>,
+}
+
+/// Why a search ended before it had seen everything.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Limit {
+    Memory,
+    Timeout,
+    Interrupted,
+    /// An error was found, and the search did not keep going.
+    Error,
+    /// Only random runs were taken.
+    Random,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Growth {
+    pub part: Part,
+    /// At least this many distinct values.
+    pub values: u64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Part {
+    Variable(VariableId),
+    Pool(ObjectId),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Reduction {
+    PartialOrder,
+    Symmetry,
+    DeadSlots,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Finding {
+    pub check: Check,
+    pub status: Status,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Check {
+    BuiltIn(BuiltIn),
+    Requirement(RequirementId),
+}
+
+/// The built-in checks that need a search.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum BuiltIn {
+    Deadlock,
+    Livelock,
+    Invariant,
+    Assertion,
+    QueueOverflow,
+    Range,
+    StuckChoice,
+    Timelock,
+    UnreachableState,
+    DeadTransition,
+    Nondeterminism,
+    RegionOrder,
+    UnhandledEvent,
+    SendToFinished,
+    StuckObject,
+    Vacuous,
+}
+
+impl BuiltIn {
+    /// The errors, then the warnings.
+    pub const ALL: [BuiltIn; 16] = [
+        BuiltIn::Deadlock,
+        BuiltIn::Livelock,
+        BuiltIn::Invariant,
+        BuiltIn::Assertion,
+        BuiltIn::QueueOverflow,
+        BuiltIn::Range,
+        BuiltIn::StuckChoice,
+        BuiltIn::Timelock,
+        BuiltIn::UnreachableState,
+        BuiltIn::DeadTransition,
+        BuiltIn::Nondeterminism,
+        BuiltIn::RegionOrder,
+        BuiltIn::UnhandledEvent,
+        BuiltIn::SendToFinished,
+        BuiltIn::StuckObject,
+        BuiltIn::Vacuous,
+    ];
+
+    pub fn is_error(self) -> bool {
+        self < BuiltIn::UnreachableState
+    }
+
+    pub fn id(self) -> &'static str {
+        match self {
+            BuiltIn::Deadlock => "deadlock",
+            BuiltIn::Livelock => "livelock",
+            BuiltIn::Invariant => "invariant",
+            BuiltIn::Assertion => "assertion",
+            BuiltIn::QueueOverflow => "queue-overflow",
+            BuiltIn::Range => "range",
+            BuiltIn::StuckChoice => "stuck-choice",
+            BuiltIn::Timelock => "timelock",
+            BuiltIn::UnreachableState => "unreachable-state",
+            BuiltIn::DeadTransition => "dead-transition",
+            BuiltIn::Nondeterminism => "nondeterminism",
+            BuiltIn::RegionOrder => "region-order",
+            BuiltIn::UnhandledEvent => "unhandled-event",
+            BuiltIn::SendToFinished => "send-to-finished",
+            BuiltIn::StuckObject => "stuck-object",
+            BuiltIn::Vacuous => "vacuous",
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Status {
+    /// With the run, for a `reachable`.
+    Holds(Option<Trace>),
+    Violated(Violated),
+    Unknown(Undecided),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Undecided {
+    CutShort(Limit),
+    /// `stuck-object` needs more than this many states, and was not insisted on.
+    TooManyStates(u64),
+    /// Requirements of this form, such as `leads to`, cannot be decided.
+    Form(&'static str),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Violated {
+    pub defect: Defect,
+    /// The element to blame: one copy of it, if it is drawn once and used often.
+    pub subject: Subject,
+    /// The statement or condition at fault, else the subject.
+    pub span: Span,
+    /// `None` where the defect is that nothing happens, for a warning on a large model, and if a
+    /// limit left no room to find the run.
+    pub trace: Option<Trace>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Subject {
+    /// A root stands for its object.
+    Vertex(VertexId),
+    Transition(TransitionId),
+    Stimulus(StimulusId),
+    Requirement(RequirementId),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Defect {
+    /// The subject is one of `blocked`: all leaf states that wait at the end of the trace.
+    Deadlock {
+        blocked: Vec<VertexId>,
+    },
+    /// A step of the object can go round for ever.
+    EndlessStep {
+        object: ObjectId,
+    },
+    /// The object's completion steps go round for ever, by these transitions.
+    CompletionCycle {
+        object: ObjectId,
+        transitions: Vec<TransitionId>,
+    },
+    Invariant,
+    Assertion,
+    QueueOverflow {
+        receiver: ObjectId,
+    },
+    /// In a step or in a condition. The fault is known if there is a trace.
+    Range {
+        fault: Option<Fault>,
+    },
+    StuckChoice,
+    /// `follows_from` is the unreachable state that explains this one: it lies around it, or before it.
+    UnreachableState {
+        follows_from: Option<VertexId>,
+    },
+    /// `follows_from` is the unreachable state that explains it.
+    DeadTransition {
+        follows_from: Option<VertexId>,
+    },
+    /// The subject is the source of `first`.
+    Nondeterminism {
+        first: TransitionId,
+        second: TransitionId,
+    },
+    RegionOrder {
+        object: ObjectId,
+    },
+    UnhandledEvent {
+        object: ObjectId,
+        event: EventId,
+    },
+    SendToFinished {
+        receiver: ObjectId,
+    },
+    /// The subject is a leaf state in which the object waits for ever.
+    StuckObject {
+        object: ObjectId,
+    },
+    /// The subject is the requirement, and the span its premise.
+    Vacuous,
+    /// For `always` and `never` the trace ends where it is broken; for `always reachable`, where the
+    /// condition can no longer be reached. A `reachable` has none.
+    Requirement,
+}
+
+/// A run, as the reference semantics took it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Trace {
+    /// The initial transitions of all objects.
+    pub start: TraceStep,
+    pub steps: Vec<TraceStep>,
+    /// The steps from this index on come round to the state before it.
+    pub loop_start: Option<usize>,
+    /// Whether no shorter run shows the same.
+    pub shortest: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct TraceStep {
+    pub label: Label,
+    pub story: Story,
+    /// After the step, or where its violation stopped it.
+    pub after: Snapshot,
+    /// Only in the last step of a run.
+    pub violation: Option<Violation>,
+    pub fault: Option<Fault>,
+}
