@@ -1,1 +1,21 @@
 //! Step programs: a model's meaning, compiled.
+//!
+//! A system is a list of slots and a list of rules over them ([`program`]). An [`Executor`] runs one
+//! rule, and a [`Stepper`] puts rules together into whole steps.
+
+#![forbid(unsafe_code)]
+
+mod code;
+mod execute;
+mod interpret;
+mod lower;
+pub mod program;
+mod record;
+mod schedule;
+mod step;
+
+pub use execute::{End, Executor, Path};
+pub use interpret::Interpreter;
+pub use lower::{Settings, lower};
+pub use program::*;
+pub use step::{Abandoned, Patience, Step, Stepper};
