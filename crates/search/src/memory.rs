@@ -17,7 +17,7 @@ pub fn default_limit() -> Option<u64> {
 
 fn with_own_process<T>(read: impl FnOnce(&System, &sysinfo::Process) -> T) -> Option<T> {
     let id = sysinfo::get_current_pid().ok()?;
-    let mut system = System::new();
+    let mut system = System::new().ok()?;
     system.refresh_memory_specifics(MemoryRefreshKind::nothing().with_ram());
     let wanted = ProcessRefreshKind::nothing().without_tasks().with_memory();
     system.refresh_processes_specifics(ProcessesToUpdate::Some(&[id]), false, wanted);

@@ -7,15 +7,18 @@
 use std::cmp::Ordering;
 use std::slice::ChunksExact;
 
+use crate::{Limits, Stop};
+
 /// A state space, given by its initial states and their successors.
 pub trait NextState: Sync {
     fn shape(&self) -> &Shape;
 
     /// Adds the initial states, and the goals raised on the way to them, all with the source 0.
-    fn initial(&self, into: &mut Successors);
+    fn initial(&self, limits: &Limits, into: &mut Successors) -> Result<(), Stop>;
 
-    /// What one thread needs to make successors.
-    fn worker(&self) -> Box<dyn Worker + '_>;
+    /// What one thread needs to make successors. It looks at `limits` during a call that is long or
+    /// has very many successors.
+    fn worker<'a>(&'a self, limits: Limits<'a>) -> Box<dyn Worker + 'a>;
 
     /// A total order that depends only on what the states mean, never on when they were met.
     fn compare(&self, left: &[u64], right: &[u64]) -> Ordering;
@@ -25,7 +28,13 @@ pub trait Worker: Send {
     /// Does the work of `group` at each state of `from`, in order. Goals in `settled` need not be
     /// raised. Only the group's own parts of a state are meaningful, here and in its successors: the
     /// others may hold anything, and are to be left as they are.
-    fn expand(&mut self, group: GroupId, from: &States, settled: &GoalSet, into: &mut Successors);
+    fn expand(
+        &mut self,
+        group: GroupId,
+        from: &States,
+        settled: &GoalSet,
+        into: &mut Successors,
+    ) -> Result<(), Stop>;
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
