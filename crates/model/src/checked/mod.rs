@@ -7,6 +7,7 @@
 mod behavior;
 mod machine;
 mod types;
+mod walk;
 
 pub use behavior::*;
 pub use machine::*;
