@@ -2,6 +2,9 @@
 
 pub mod drawing;
 pub mod files;
+pub mod mdj;
+mod uml;
+pub mod xmi;
 
 pub mod vsm;
 

@@ -1,0 +1,120 @@
+//! Brings vertices and transitions into the machine that they were drawn in.
+//!
+//! Visual Paradigm keeps states in packages and all transitions in one nameless machine.
+//! Enterprise Architect leaves some of each in the package, and lets a machine end a transition.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{ElementId, Habit, Node, Repository};
+
+const ENDS: [&str; 2] = ["source", "target"];
+
+pub(super) fn gather(repository: &mut Repository) {
+    stand_in_for_machines(repository);
+    house_vertices(repository);
+    let moves: Vec<_> = transitions(repository)
+        .filter_map(|transition| Some((transition.element, home(transition)?.element)))
+        .collect();
+    repository.reown(moves);
+}
+
+/// UML 1 draws activities with states and transitions too.
+fn in_activity_graph(node: Node) -> bool {
+    let graph = node.owners().find(|owner| owner.is_machine() || owner.is("ActivityGraph"));
+    graph.is_some_and(|graph| !graph.is_machine())
+}
+
+fn transitions(repository: &Repository) -> impl Iterator<Item = Node<'_>> {
+    repository.nodes().filter(|node| node.is_transition() && !in_activity_graph(*node))
+}
+
+/// Puts a submachine state beside each machine that ends a transition, to end it instead.
+fn stand_in_for_machines(repository: &mut Repository) {
+    let mut ends = Vec::new();
+    for transition in transitions(repository) {
+        for end in ENDS {
+            let Some(machine) = transition.get(end).filter(|end| end.is_machine()) else {
+                continue;
+            };
+            let Some(owner) = machine.owner() else { continue };
+            ends.push((transition.element, end, machine.element, owner.element));
+        }
+    }
+    let mut states = FxHashMap::default();
+    for (transition, end, machine, owner) in ends {
+        let state = *states.entry(machine).or_insert_with(|| {
+            let state = imply(repository, owner, "State", machine, Habit::MachineAsVertex);
+            repository.link(state, "submachine", machine);
+            state
+        });
+        repository.link(transition, end, state);
+    }
+}
+
+/// A new element with the name and the place of `like`.
+fn imply(
+    repository: &mut Repository,
+    owner: ElementId,
+    class: &str,
+    like: ElementId,
+    habit: Habit,
+) -> ElementId {
+    let like = repository.node(like);
+    let (name, span) = (like.name().unwrap_or_default().to_owned(), like.span());
+    let element = repository.add(owner, "", class, span);
+    repository.set_value(element, "name", &name);
+    repository.edit(element).implied = true;
+    repository.edit(element).habits.push(habit);
+    element
+}
+
+/// The outermost vertex around `vertex`, if no machine holds it.
+fn stray(vertex: Node<'_>) -> Option<Node<'_>> {
+    if vertex.machine().is_some() || in_activity_graph(vertex) {
+        return None;
+    }
+    std::iter::once(vertex).chain(vertex.owners()).filter(|node| node.is_vertex()).last()
+}
+
+/// A stray vertex joins the machine that a transition ties it to, or else its package's strays.
+fn house_vertices(repository: &mut Repository) {
+    let mut tied: FxHashMap<ElementId, ElementId> = FxHashMap::default();
+    let mut used = FxHashSet::default();
+    for transition in transitions(repository) {
+        let ends = ENDS.map(|end| transition.get(end));
+        let machine = ends.iter().flatten().find_map(|end| end.machine());
+        for vertex in ends.into_iter().flatten().filter_map(stray) {
+            used.insert(vertex.element);
+            tied.extend(machine.map(|machine| (vertex.element, machine.element)));
+        }
+    }
+    // Visual Paradigm writes the nodes of activity diagrams as pseudostates that nothing uses.
+    let strays: Vec<_> = repository
+        .nodes()
+        .filter(|node| node.is_vertex() && stray(*node) == Some(*node))
+        .filter(|node| node.is("State") || used.contains(&node.element))
+        .filter_map(|node| Some((node.element, node.owner()?.element)))
+        .collect();
+    let mut machines = FxHashMap::default();
+    let mut moves = Vec::new();
+    for (vertex, package) in strays {
+        let machine = tied.get(&vertex).copied().unwrap_or_else(|| {
+            *machines.entry(package).or_insert_with(|| {
+                imply(repository, package, "StateMachine", package, Habit::OutsideMachine)
+            })
+        });
+        moves.push((vertex, machine));
+    }
+    repository.reown(moves);
+}
+
+/// The machine to move a transition to, if it is written in one that holds neither end.
+fn home(transition: Node<'_>) -> Option<Node<'_>> {
+    let written = transition.machine();
+    let mut machines = ENDS.into_iter().filter_map(|end| transition.get(end)?.machine());
+    let inherits = || written.is_some_and(|machine| !super::machine::bases(machine).is_empty());
+    if machines.clone().any(|machine| Some(machine) == written) || inherits() {
+        return None;
+    }
+    machines.next()
+}
