@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{Node, value};
+use super::{Node, Repository, value};
 use crate::drawing::{Attribute, AttributeType, Enumeration, Machine, Signal};
 
 /// The most classifiers that one may inherit from.
@@ -17,16 +17,12 @@ pub(super) fn declare<'a>(machines: &[Node<'a>], signals: &[Node<'a>], into: &mu
         let parameters = parameters(*signal).filter_map(|each| types.attribute(each)).collect();
         into.signals.push(Signal { name: signal.text(name), parameters });
     }
-    let hidden = written_in_drawn_behaviors(machines);
+    
     let mut names = FxHashSet::default();
     let holders = machines.iter().rev().flat_map(|machine| [Some(*machine), context(*machine)]);
     for property in holders.flatten().flat_map(properties) {
         if property.name().is_some_and(|name| names.insert(name)) {
-            into.attributes.extend(types.attribute(property).map(|attribute| {
-                let kind =
-                    if hidden.contains(&property) { AttributeType::Other } else { attribute.kind };
-                Attribute { kind, ..attribute }
-            }));
+            into.attributes.extend(types.attribute(property));
         }
     }
     into.enumerations = types.enumerations;
@@ -69,14 +65,13 @@ fn parameters(signal: Node<'_>) -> impl Iterator<Item = Node<'_>> {
     properties(signal).chain(signal.children_of_class("Parameter").filter(is_passed))
 }
 
-/// An activity is prose, so the value of an attribute that one writes is not known.
-fn written_in_drawn_behaviors<'a>(machines: &[Node<'a>]) -> FxHashSet<Node<'a>> {
-    let holders = machines.iter().map(|machine| context(*machine).unwrap_or(*machine));
-    holders
-        .flat_map(|holder| holder.descendants(|_| false))
-        .filter(|action| !action.is("ReadStructuralFeatureAction"))
-        .filter_map(|action| action.resolve(action.value("structuralFeature")?))
-        .collect()
+/// An activity is prose, so the value of an attribute that one writes is not known: it loses its type.
+pub(super) fn untype_written_attributes(repository: &mut Repository) {
+    let actions = repository.nodes().filter(|action| !action.is("ReadStructuralFeatureAction"));
+    let written = actions.filter_map(|action| action.resolve(action.value("structuralFeature")?));
+    for attribute in written.map(|attribute| attribute.element).collect::<Vec<_>>() {
+        repository.edit(attribute).values.retain(|(feature, _)| !feature.starts_with("type"));
+    }
 }
 
 #[derive(Default)]

@@ -68,7 +68,7 @@ impl<'a> Builder<'a> {
         let mut parts: Vec<Node> =
             holder.children().filter(|part| part.role() == "fragment").collect();
         parts.sort_by_cached_key(|part| {
-            part.value("top").and_then(|top| top.parse().ok()).unwrap_or(i64::MAX)
+            part.value("top").and_then(|top| top.split('.').next()?.parse().ok()).unwrap_or(i64::MAX)
         });
         parts.into_iter().filter_map(|part| self.fragment(part)).collect()
     }
@@ -89,7 +89,7 @@ impl<'a> Builder<'a> {
                 self.message(*self.message_at.get(&part)?)
             }
             class => {
-                let message = format!("a `{class}` in a sequence diagram is left out");
+                let message = format!("this `{class}` is left out of the sequence diagram");
                 self.diagnostics.push(not_understood(part.span(), message));
                 None
             }

@@ -23,6 +23,9 @@ pub(super) struct Labels<'a> {
 impl<'a> Labels<'a> {
     /// The label of a transition, which findings call `subject`.
     pub fn label(&mut self, transition: Node<'a>, subject: &str) -> Label {
+        if let Some(text) = transition.value("label") {
+            return Label::Raw(transition.text(text));
+        }
         let mut triggers = self.triggers(transition, "trigger", subject);
         if triggers.is_empty() {
             for operation in transition.all("referred") {

@@ -25,6 +25,7 @@ use crate::drawing::Drawing;
 /// other files. One in which nothing is drawn is left out.
 pub(crate) fn drawings(mut repository: Repository) -> Vec<Drawing> {
     stray::gather(&mut repository);
+    declaration::untype_written_attributes(&mut repository);
     let mut pending: VecDeque<Node> = repository
         .nodes()
         .filter(|node| !node.is_foreign() && (node.is_machine() || node.is("Interaction")))
@@ -38,6 +39,9 @@ pub(crate) fn drawings(mut repository: Repository) -> Vec<Drawing> {
             drawings.push(drawing);
             pending.extend(submachines.into_iter().filter(|used| seen.insert(*used)));
         }
+    }
+    if let Some(first) = drawings.first_mut() {
+        first.diagnostics.extend(comment::unclaimed(&repository));
     }
     drawings
 }

@@ -208,6 +208,11 @@ impl<'a> Node<'a> {
         matches!(self.class(), "Transition" | "ProtocolTransition")
     }
 
+    /// Whether what it holds is part of the machine around it.
+    pub fn holds_parts(self) -> bool {
+        self.is("Region") || self.is_vertex() || self.is_transition()
+    }
+
     pub fn is_foreign(self) -> bool {
         self.scope() != Scope::MAIN
     }

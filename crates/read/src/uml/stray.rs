@@ -1,4 +1,4 @@
-//! Brings vertices and transitions into the machine that they were drawn in.
+//! Brings vertices, transitions and comments into the machine that they were drawn in.
 //!
 //! Visual Paradigm keeps states in packages and all transitions in one nameless machine.
 //! Enterprise Architect leaves some of each in the package, and lets a machine end a transition.
@@ -14,8 +14,18 @@ pub(super) fn gather(repository: &mut Repository) {
     house_vertices(repository);
     let moves: Vec<_> = transitions(repository)
         .filter_map(|transition| Some((transition.element, home(transition)?.element)))
+        .chain(repository.nodes().filter_map(|node| Some((node.element, annotated(node)?.element))))
         .collect();
     repository.reown(moves);
+}
+
+/// The machine that a comment outside any machine is about.
+fn annotated(comment: Node<'_>) -> Option<Node<'_>> {
+    if !comment.is("Comment") || comment.machine().is_some() {
+        return None;
+    }
+    let mut about = comment.all("annotatedElement").into_iter();
+    about.find_map(|each| if each.is_machine() { Some(each) } else { each.machine() })
 }
 
 /// UML 1 draws activities with states and transitions too.

@@ -41,9 +41,12 @@ struct Speller {
 
 impl Speller {
     fn nested(&mut self, node: Node, feature: &str, depth: usize) -> Option<String> {
-        match node.get(feature) {
+        let text = node.value(feature);
+        // An id may well be a number or a word, so what can only be text is never looked up.
+        let referred = || node.resolve(text.filter(|_| !matches!(feature, "body" | "value"))?);
+        match node.children().find(|child| child.role() == feature).or_else(referred) {
             Some(value) => self.value(value, depth + 1),
-            None => node.value(feature).map(str::to_owned),
+            None => text.map(str::to_owned),
         }
     }
 

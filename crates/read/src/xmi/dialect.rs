@@ -8,6 +8,7 @@ use crate::uml::{ElementId, Habit, Repository};
 pub(crate) enum Tool {
     EnterpriseArchitect,
     StarUml,
+    Umbrello,
     Other,
 }
 
@@ -25,6 +26,7 @@ impl Tool {
         match exporter.unwrap_or_default().trim() {
             "Enterprise Architect" => Self::EnterpriseArchitect,
             "StarUML" => Self::StarUml,
+            name if name.starts_with("umbrello") => Self::Umbrello,
             _ => Self::Other,
         }
     }

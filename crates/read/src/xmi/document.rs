@@ -8,7 +8,7 @@ use roxmltree::Node as Xml;
 use veristate_model::{Diagnostic, FileId, Span};
 
 use super::dialect::Tool;
-use super::xml;
+use super::{umbrello, xml};
 use crate::uml::{ElementId, MAX_DEPTH, Repository, Scope};
 
 /// Adds the model of an XMI file to the repository.
@@ -27,7 +27,10 @@ pub(super) fn read(
     } else {
         reader.element(root, owner, "", 0)?;
     }
-    Tool::of(root).undo_habits(owner, repository);
+    match Tool::of(root) {
+        Tool::Umbrello => umbrello::read(file, root, owner, repository),
+        tool => tool.undo_habits(owner, repository),
+    }
     Ok(())
 }
 
@@ -67,7 +70,7 @@ impl Reader<'_> {
         if self.reference_or_value(xml, owner, role) {
             return Ok(());
         }
-        let span = self.start_tag(xml);
+        let span = start_tag(self.file, xml);
         if depth >= MAX_DEPTH {
             return Err(Diagnostic::error(
                 span,
@@ -102,12 +105,12 @@ impl Reader<'_> {
         }
         true
     }
+}
 
-    fn start_tag(&self, xml: Xml) -> Span {
-        let start = xml.range().start;
-        let end = xml.attributes().next_back().map_or(start + 1, |last| last.range().end);
-        Span::new(self.file, start..end)
-    }
+pub(super) fn start_tag(file: FileId, xml: Xml) -> Span {
+    let start = xml.range().start;
+    let end = xml.attributes().next_back().map_or(start + 1, |last| last.range().end);
+    Span::new(file, start..end)
 }
 
 fn local<'a>(xml: Xml<'a, '_>) -> &'a str {
@@ -154,6 +157,7 @@ fn class<'a>(xml: Xml<'a, '_>) -> &'a str {
         "protocol" => "ProtocolStateMachine",
         "ownedRule" | "guard" | "stateInvariant" => "Constraint",
         "ownedComment" => "Comment",
+        "generalization" => "Generalization",
         "ownedAttribute" => "Property",
         "ownedOperation" => "Operation",
         "ownedParameter" => "Parameter",

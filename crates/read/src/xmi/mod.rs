@@ -5,6 +5,7 @@
 mod archive;
 mod dialect;
 mod document;
+mod umbrello;
 mod uml1;
 mod xml;
 

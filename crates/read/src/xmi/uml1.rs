@@ -18,6 +18,11 @@ pub(super) fn modernise(repository: &mut Repository) {
     let elements: Vec<ElementId> = repository.nodes().map(|node| node.element).collect();
     for element in elements {
         rename_features(repository, element);
+        let node = repository.node(element);
+        if node.is_machine() && node.name() == Some("ActivityModel") {
+            let package = node.owner().and_then(Node::name).unwrap_or_default().to_owned();
+            repository.set_value(element, "name", &package);
+        }
         if let Some(kind) = kind(repository.node(element)) {
             repository.set_value(element, "kind", kind);
         }

@@ -61,7 +61,7 @@ pub(super) fn draw(machine: Node<'_>) -> Option<(Drawing, Vec<Node<'_>>)> {
 
 /// What a machine holds, but for the insides of behaviours and of other machines.
 fn parts(machine: Node<'_>) -> impl Iterator<Item = Node<'_>> {
-    machine.descendants(|node| !(node.is("Region") || node.is_vertex() || node.is_transition()))
+    machine.descendants(|node| !node.holds_parts())
 }
 
 fn is_empty(machine: Node) -> bool {
@@ -116,7 +116,8 @@ struct Builder<'a> {
     vertices: FxHashMap<Node<'a>, VertexId>,
     /// Indices into the machine's arrows.
     arrows: FxHashMap<Node<'a>, usize>,
-    guards: FxHashSet<Node<'a>>,
+    /// The guards and the invariants.
+    constraints: FxHashSet<Node<'a>>,
     /// The submachine of each state that has one.
     submachine_of: FxHashMap<VertexId, Node<'a>>,
     /// The one state that uses a submachine, or `None` where several do.
@@ -152,14 +153,12 @@ impl<'a> Builder<'a> {
         let subject = owner.name().unwrap_or_default();
         if part.is("Constraint") && !owner.is_transition() {
             // Some tools keep guards beside the transitions, and invariants among the rules.
-            let is_read = part.role() == "stateInvariant"
-                || owner.get("stateInvariant") == Some(part)
-                || self.guards.contains(&part);
+            let is_read = self.constraints.contains(&part);
             if let Some(text) = value::of(part).filter(|_| !is_read) {
                 self.labels.warn(part, subject, format!("the constraint `{text}` is not checked"));
             }
         } else if owner.is("Region") && !part.is_vertex() && !part.is_machine() {
-            let message = format!("a `{}` is no part of a region, and is left out", part.class());
+            let message = format!("this `{}` is no part of a region, and is left out", part.class());
             self.labels.warn(part, subject, message);
         }
     }

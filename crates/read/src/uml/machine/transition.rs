@@ -30,7 +30,7 @@ impl End {
 impl<'a> Builder<'a> {
     pub(super) fn add_transition(&mut self, node: Node<'a>) {
         let subject = subject(node);
-        self.guards.extend(node.get("guard"));
+        self.constraints.extend(node.get("guard"));
         let redefined =
             node.get("redefinedTransition").and_then(|old| self.arrows.get(&old).copied());
         let old = redefined.map(|index| self.machine.arrows[index].clone());

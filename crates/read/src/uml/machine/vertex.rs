@@ -106,6 +106,7 @@ impl<'a> Builder<'a> {
         }
         vertex.deferred.extend(self.labels.triggers(node, "deferrableTrigger", name));
         vertex.descriptions.extend(node.values("description").map(|line| node.text(line)));
+        self.constraints.extend(node.get("stateInvariant"));
         if let Some(invariant) = value::of_feature(node, "stateInvariant") {
             vertex.invariant = Some(node.get("stateInvariant").unwrap_or(node).text(invariant));
         }
