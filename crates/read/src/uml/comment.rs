@@ -31,11 +31,18 @@ pub(super) fn read(comment: Node) -> (Vec<Text>, Option<Text>) {
 /// A warning for each comment with directives that is part of no machine.
 pub(super) fn unclaimed(repository: &Repository) -> impl Iterator<Item = Diagnostic> {
     let comments = repository.nodes().filter(|node| node.is("Comment") && !node.is_foreign());
-    let is_claimed = |comment: &Node| comment.owners().find(|owner| !owner.holds_parts()).is_some_and(Node::is_machine);
-    comments.filter(move |comment| !is_claimed(comment) && !read(*comment).0.is_empty()).map(|comment| {
-        not_understood(comment.span(), "this `veristate:` comment is in no state machine, and is not read")
+    let is_claimed = |comment: &Node| {
+        comment.owners().find(|owner| !owner.holds_parts()).is_some_and(Node::is_machine)
+    };
+    comments.filter(move |comment| !is_claimed(comment) && !read(*comment).0.is_empty()).map(
+        |comment| {
+            not_understood(
+                comment.span(),
+                "this `veristate:` comment is in no state machine, and is not read",
+            )
             .with_hint("make the machine its owner, or attach it to the machine")
-    })
+        },
+    )
 }
 
 /// MagicDraw keeps formatted text as a page of HTML.

@@ -17,7 +17,7 @@ pub(super) fn declare<'a>(machines: &[Node<'a>], signals: &[Node<'a>], into: &mu
         let parameters = parameters(*signal).filter_map(|each| types.attribute(each)).collect();
         into.signals.push(Signal { name: signal.text(name), parameters });
     }
-    
+
     let mut names = FxHashSet::default();
     let holders = machines.iter().rev().flat_map(|machine| [Some(*machine), context(*machine)]);
     for property in holders.flatten().flat_map(properties) {

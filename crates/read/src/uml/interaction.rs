@@ -68,7 +68,9 @@ impl<'a> Builder<'a> {
         let mut parts: Vec<Node> =
             holder.children().filter(|part| part.role() == "fragment").collect();
         parts.sort_by_cached_key(|part| {
-            part.value("top").and_then(|top| top.split('.').next()?.parse().ok()).unwrap_or(i64::MAX)
+            part.value("top")
+                .and_then(|top| top.split('.').next()?.parse().ok())
+                .unwrap_or(i64::MAX)
         });
         parts.into_iter().filter_map(|part| self.fragment(part)).collect()
     }

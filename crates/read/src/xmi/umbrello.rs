@@ -93,7 +93,14 @@ impl Reader<'_> {
     }
 
     /// `features` pairs a feature of UML with the attribute that holds it.
-    fn add(&mut self, owner: ElementId, role: &str, class: &str, widget: Xml, features: &[(&str, &str)]) -> ElementId {
+    fn add(
+        &mut self,
+        owner: ElementId,
+        role: &str,
+        class: &str,
+        widget: Xml,
+        features: &[(&str, &str)],
+    ) -> ElementId {
         let element = self.repository.add(owner, role, class, start_tag(self.file, widget));
         // An object's `xmi.id` is its class's.
         if let Some(id) = widget.attribute(if class == "Lifeline" { "localid" } else { "xmi.id" }) {

@@ -158,7 +158,8 @@ impl<'a> Builder<'a> {
                 self.labels.warn(part, subject, format!("the constraint `{text}` is not checked"));
             }
         } else if owner.is("Region") && !part.is_vertex() && !part.is_machine() {
-            let message = format!("this `{}` is no part of a region, and is left out", part.class());
+            let message =
+                format!("this `{}` is no part of a region, and is left out", part.class());
             self.labels.warn(part, subject, message);
         }
     }

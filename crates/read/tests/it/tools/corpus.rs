@@ -30,8 +30,14 @@ fn real_files_have_the_counts_of_the_manifest() {
             }
         }
         let stated = row[8].split_once(" messages").and_then(|(note, _)| note.rsplit(' ').next());
-        for (found, wanted) in [(states, row[6]), (transitions, row[7]), (messages, stated.unwrap_or("0"))] {
-            assert!(wanted == "-" || wanted == found.to_string(), "{}: {found} for {wanted}", row[0]);
+        for (found, wanted) in
+            [(states, row[6]), (transitions, row[7]), (messages, stated.unwrap_or("0"))]
+        {
+            assert!(
+                wanted == "-" || wanted == found.to_string(),
+                "{}: {found} for {wanted}",
+                row[0]
+            );
         }
     }
 }

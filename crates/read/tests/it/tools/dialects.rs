@@ -32,14 +32,24 @@ dialects! {
 
 #[test]
 fn other_xml_and_json_are_not_recognised() {
-    for text in ["<project><XMI/></project>", "<!-- <XMI > --><a/>", "see <xmi:XMI >", r#"{"_type": "Task"}"#] {
+    for text in [
+        "<project><XMI/></project>",
+        "<!-- <XMI > --><a/>",
+        "see <xmi:XMI >",
+        r#"{"_type": "Task"}"#,
+    ] {
         assert!(!xmi::recognise(text) && !mdj::recognise(text), "{text}");
     }
 }
 
 #[test]
 fn an_empty_machine_is_no_diagram() {
-    assert_eq!(outline(model(r#"<packagedElement xmi:type="uml:StateMachine"><region/></packagedElement>"#)), "");
+    assert_eq!(
+        outline(model(
+            r#"<packagedElement xmi:type="uml:StateMachine"><region/></packagedElement>"#
+        )),
+        ""
+    );
 }
 
 #[test]

@@ -7,15 +7,19 @@ use super::{fixture, model, outline, outline_among, region, zipped};
 const DOOR: &str = r#"<subvertex xmi:type="uml:State" name="Tür"/>"#;
 
 fn user_of(href: &str) -> String {
-    region(&format!(r#"<subvertex xmi:type="uml:State" name="S"><submachine href="{href}"/></subvertex>"#))
+    region(&format!(
+        r#"<subvertex xmi:type="uml:State" name="S"><submachine href="{href}"/></subvertex>"#
+    ))
 }
 
 #[test]
 fn every_encoding_reads_as_the_clean_file() {
     let clean = outline(region(DOOR));
     assert!(clean.contains("Tür"));
-    let declared = |encoding| format!("<?xml version='1.0' encoding='{encoding}'?>\r\n{}", region(DOOR));
-    let utf16 = |text: String, bytes: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(bytes).collect();
+    let declared =
+        |encoding| format!("<?xml version='1.0' encoding='{encoding}'?>\r\n{}", region(DOOR));
+    let utf16 =
+        |text: String, bytes: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(bytes).collect();
     let saved: [Vec<u8>; 6] = [
         format!("\u{feff}{}", declared("UTF-8")).into(),
         encoding_rs::WINDOWS_1252.encode(&declared("windows-1252")).0.into(),
@@ -40,7 +44,10 @@ fn a_new_archive_has_its_own_and_its_shared_model_but_not_its_proxies() {
     let shared = region(DOOR).replace(r#""m" name="M""#, r#""shared" name="Shared""#);
     insta::assert_snapshot!(outline(zipped(&[
         ("Records.properties", b"a=b"),
-        ("com.nomagic.magicdraw.uml_model.model", user_of("local:/PROJECT-1?resource=shared#shared").as_bytes()),
+        (
+            "com.nomagic.magicdraw.uml_model.model",
+            user_of("local:/PROJECT-1?resource=shared#shared").as_bytes()
+        ),
         ("com.nomagic.magicdraw.uml_model.shared_model", shared.as_bytes()),
         ("proxy.local__PROJECT-2.xml", region(DOOR).as_bytes()),
     ])));
@@ -48,7 +55,10 @@ fn a_new_archive_has_its_own_and_its_shared_model_but_not_its_proxies() {
 
 #[test]
 fn an_archive_without_a_model_is_refused() {
-    assert_eq!(outline(zipped(&[("a.txt", b"a")])), "1: cannot read this archive: it holds no UML model");
+    assert_eq!(
+        outline(zipped(&[("a.txt", b"a")])),
+        "1: cannot read this archive: it holds no UML model"
+    );
 }
 
 #[test]

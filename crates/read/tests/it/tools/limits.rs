@@ -36,7 +36,8 @@ fn an_entity_may_stand_for_text() {
 fn entities_cannot_multiply() {
     let nested = with_entities(r#"<!ENTITY a "a"><!ENTITY b "&a;&a;">"#, "&b;");
     assert_eq!(outline(nested), "1: this XML entity holds markup or another entity");
-    let wide = with_entities(&format!(r#"<!ENTITY a "{}">"#, "a".repeat(5000)), &"&a;".repeat(5000));
+    let wide =
+        with_entities(&format!(r#"<!ENTITY a "{}">"#, "a".repeat(5000)), &"&a;".repeat(5000));
     assert_eq!(outline(wide), "1: this XML entity could expand to more than 16 MiB");
 }
 

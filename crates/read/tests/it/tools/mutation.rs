@@ -40,7 +40,8 @@ fn mutate(text: &str, random: &mut Random) -> Vec<u8> {
         _ => {}
     }
     let text = lines.join("\n");
-    let mut bytes = if random.below(20) == 0 { zipped(&[("a.xmi", text.as_bytes())]) } else { text.into() };
+    let mut bytes =
+        if random.below(20) == 0 { zipped(&[("a.xmi", text.as_bytes())]) } else { text.into() };
     if random.below(8) == 0 {
         let at = random.below(bytes.len());
         bytes[at] = random.below(256) as u8;

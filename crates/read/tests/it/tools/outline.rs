@@ -20,7 +20,9 @@ pub fn of(drawings: &[Drawing]) -> String {
             }
         };
         body.extend(drawing.directives.iter().map(|line| format!("veristate: {}", line.text)));
-        body.extend(drawing.assumptions.iter().map(|it| format!("assumed {}: {}", it.id, it.subject)));
+        body.extend(
+            drawing.assumptions.iter().map(|it| format!("assumed {}: {}", it.id, it.subject)),
+        );
         body.extend(drawing.diagnostics.iter().map(|it| format!("warning: {}", it.message)));
         lines.push(heading);
         lines.extend(indented(body));
@@ -65,10 +67,19 @@ fn machine(machine: &Machine) -> Vec<String> {
     }
     lines.extend(machine.arrows.iter().map(|each| arrow(machine, each)));
     lines.extend(machine.signals.iter().map(|signal| {
-        format!("signal {}{}", signal.name.text, part("(", list(&signal.parameters, attribute), ")"))
+        format!(
+            "signal {}{}",
+            signal.name.text,
+            part("(", list(&signal.parameters, attribute), ")")
+        )
     }));
     lines.extend(machine.attributes.iter().map(|each| format!("var {}", attribute(each))));
-    lines.extend(machine.enumerations.iter().map(|it| format!("enum {} {{ {} }}", it.name.text, texts(&it.literals))));
+    lines.extend(
+        machine
+            .enumerations
+            .iter()
+            .map(|it| format!("enum {} {{ {} }}", it.name.text, texts(&it.literals))),
+    );
     lines.extend(machine.notes.iter().map(|note| format!("note {}", note.text.text)));
     lines
 }
@@ -96,7 +107,11 @@ fn arrow(machine: &Machine, arrow: &Arrow) -> String {
         ]
         .concat(),
     };
-    let kind = if arrow.kind == ArrowKind::External { String::new() } else { format!("{:?} ", arrow.kind) };
+    let kind = if arrow.kind == ArrowKind::External {
+        String::new()
+    } else {
+        format!("{:?} ", arrow.kind)
+    };
     let [source, target] = [arrow.source, arrow.target].map(|end| path(machine, end));
     format!("{kind}{source} -> {target}{}", part(" :", label, ""))
 }
