@@ -27,7 +27,7 @@ pub fn recognise(text: &str) -> bool {
 }
 
 /// The diagrams of a `.mdj` file.
-pub fn read(file: FileId, loader: &mut Loader) -> Result<Vec<Drawing>, Diagnostic> {
+pub fn read(file: FileId, loader: &mut Loader) -> Result<Vec<Drawing>, Box<Diagnostic>> {
     let text = loader.sources.text(file);
     let project: Value =
         serde_json::from_str(text).map_err(|error| malformed(file, text, &error))?;

@@ -15,6 +15,7 @@ pub(crate) enum Habit {
     NamedAnyEvent,
     OutsideMachine,
     StructuredBehavior,
+    TiedMachines,
 }
 
 impl Habit {
@@ -42,6 +43,9 @@ impl Habit {
             ),
             Self::OutsideMachine => {
                 ("outside-machine", "the states of a package form one state machine")
+            }
+            Self::TiedMachines => {
+                ("tied-machines", "machines with a transition between them are one machine")
             }
             Self::StructuredBehavior => (
                 "structured-behavior",

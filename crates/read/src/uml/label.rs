@@ -64,7 +64,8 @@ impl<'a> Labels<'a> {
         let names_ends = end("source").zip(end("target")).is_some_and(|(source, target)| {
             name.strip_prefix(source).is_some_and(|rest| rest.ends_with(target))
         });
-        name.contains(['[', '/']) || !(self.uses_triggers || names_ends || GENERATED.is_match(name))
+        let only_a_name = self.uses_triggers && transition.get("trigger").is_none();
+        name.contains(['[', '/']) || !(only_a_name || names_ends || GENERATED.is_match(name))
     }
 
     /// The distinct triggers of a feature. UML 1 has events where UML 2 has triggers.

@@ -2,6 +2,9 @@
 //!
 //! Visual Paradigm keeps states in packages and all transitions in one nameless machine.
 //! Enterprise Architect leaves some of each in the package, and lets a machine end a transition.
+//! In Modelio and StarUML, a state pasted into a diagram still belongs to the machine it came from.
+
+use std::collections::BTreeMap;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -12,6 +15,7 @@ const ENDS: [&str; 2] = ["source", "target"];
 pub(super) fn gather(repository: &mut Repository) {
     stand_in_for_machines(repository);
     house_vertices(repository);
+    merge_tied_machines(repository);
     let moves: Vec<_> = transitions(repository)
         .filter_map(|transition| Some((transition.element, home(transition)?.element)))
         .chain(repository.nodes().filter_map(|node| Some((node.element, annotated(node)?.element))))
@@ -114,6 +118,43 @@ fn house_vertices(repository: &mut Repository) {
             })
         });
         moves.push((vertex, machine));
+    }
+    repository.reown(moves);
+}
+
+/// Makes one of any two machines with a transition between them, unless UML gives it a meaning.
+fn merge_tied_machines(repository: &mut Repository) {
+    let mut apart: FxHashSet<Node> = FxHashSet::default();
+    for node in repository.nodes().filter(|node| node.is_machine() || node.is("State")) {
+        let bases = if node.is_machine() { super::machine::bases(node) } else { Vec::new() };
+        let is_orthogonal = node.children_of_class("Region").count() > 1;
+        apart.extend((!bases.is_empty() || is_orthogonal || node.is_foreign()).then_some(node));
+        apart.extend(bases.into_iter().chain(node.get("submachine")));
+    }
+    let mut ties: BTreeMap<ElementId, Vec<ElementId>> = BTreeMap::new();
+    for transition in transitions(repository) {
+        let ends = ENDS.map(|end| transition.get(end)?.machine().filter(|it| !apart.contains(it)));
+        if let [Some(from), Some(to)] = ends
+            && from != to
+        {
+            ties.entry(from.element).or_default().push(to.element);
+            ties.entry(to.element).or_default().push(from.element);
+        }
+    }
+    let (mut moves, mut merged) = (Vec::new(), Vec::new());
+    while let Some((first, mut pending)) = ties.pop_first() {
+        merged.push(first);
+        while let Some(other) = pending.pop() {
+            let Some(next) = ties.remove(&other) else { continue };
+            pending.extend(next);
+            let parts = repository.node(other).descendants(|part| !part.is("Region"));
+            let drawn = parts
+                .filter(|part| !part.is("Region") && (part.holds_parts() || part.is("Comment")));
+            moves.extend(drawn.map(|part| (part.element, first)));
+        }
+    }
+    for machine in merged {
+        repository.edit(machine).habits.push(Habit::TiedMachines);
     }
     repository.reown(moves);
 }

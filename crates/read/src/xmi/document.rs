@@ -17,7 +17,7 @@ pub(super) fn read(
     text: &str,
     scope: Scope,
     repository: &mut Repository,
-) -> Result<(), Diagnostic> {
+) -> Result<(), Box<Diagnostic>> {
     let document = xml::parse(file, text)?;
     let root = document.root_element();
     let owner = repository.add_root(scope, "XMI", Span::new(file, 0..0));
@@ -41,7 +41,12 @@ struct Reader<'a> {
 }
 
 impl Reader<'_> {
-    fn content(&mut self, parent: Xml, owner: ElementId, depth: usize) -> Result<(), Diagnostic> {
+    fn content(
+        &mut self,
+        parent: Xml,
+        owner: ElementId,
+        depth: usize,
+    ) -> Result<(), Box<Diagnostic>> {
         for xml in parent.children().filter(|xml| xml.is_element() && !is_skipped(*xml)) {
             // XMI 1.0 writes `Behavioral_Elements.State_Machines.State.entry`.
             let name = local(xml).rsplit('.').next().unwrap_or_default();
@@ -66,7 +71,7 @@ impl Reader<'_> {
         owner: ElementId,
         role: &str,
         depth: usize,
-    ) -> Result<(), Diagnostic> {
+    ) -> Result<(), Box<Diagnostic>> {
         if self.reference_or_value(xml, owner, role) {
             return Ok(());
         }
@@ -76,7 +81,8 @@ impl Reader<'_> {
                 span,
                 format!("elements nest more than {MAX_DEPTH} deep"),
             )
-            .with_hint("move the inner states into a submachine"));
+            .with_hint("move the inner states into a submachine")
+            .into());
         }
         let element = self.repository.add(owner, role, class(xml), span);
         if let Some(id) = xmi_attribute(xml, "id").or_else(|| xmi_attribute(xml, "uuid")) {

@@ -55,7 +55,7 @@ pub fn recognise(text: &str) -> bool {
 }
 
 /// The diagrams of an XMI file.
-pub fn read(file: FileId, loader: &mut Loader) -> Result<Vec<Drawing>, Diagnostic> {
+pub fn read(file: FileId, loader: &mut Loader) -> Result<Vec<Drawing>, Box<Diagnostic>> {
     read_parts(&[file], loader)
 }
 
@@ -65,13 +65,17 @@ pub fn is_archive(bytes: &[u8]) -> bool {
 }
 
 /// The diagrams of an archive of MagicDraw, Cameo or ArgoUML.
-pub fn read_archive(archive: &Loaded, loader: &mut Loader) -> Result<Vec<Drawing>, Diagnostic> {
+pub fn read_archive(
+    archive: &Loaded,
+    loader: &mut Loader,
+) -> Result<Vec<Drawing>, Box<Diagnostic>> {
     match unpack(archive, loader) {
         Ok(parts) => read_parts(&parts, loader),
         Err(reason) => {
             let place = Span::new(loader.add(&archive.path, ""), 0..0);
             Err(Diagnostic::error(place, format!("cannot read this archive: {reason}"))
-                .with_hint("export the model from its tool as XMI"))
+                .with_hint("export the model from its tool as XMI")
+                .into())
         }
     }
 }
@@ -83,7 +87,7 @@ fn unpack(archive: &Loaded, loader: &mut Loader) -> Result<Vec<FileId>, String> 
     Ok(members.map(|(name, bytes)| loader.add(&path(name), decode(&bytes))).collect())
 }
 
-fn read_parts(parts: &[FileId], loader: &mut Loader) -> Result<Vec<Drawing>, Diagnostic> {
+fn read_parts(parts: &[FileId], loader: &mut Loader) -> Result<Vec<Drawing>, Box<Diagnostic>> {
     let mut files = Files {
         repository: Repository::default(),
         homes: Vec::new(),
@@ -105,7 +109,7 @@ struct Files {
 }
 
 impl Files {
-    fn add(&mut self, parts: &[FileId], loader: &Loader) -> Result<Scope, Diagnostic> {
+    fn add(&mut self, parts: &[FileId], loader: &Loader) -> Result<Scope, Box<Diagnostic>> {
         let scope = Scope(self.homes.len());
         self.homes.extend(parts.first());
         for &file in parts {

@@ -31,7 +31,7 @@ pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
     encoding.decode(bytes).0
 }
 
-pub(super) fn parse(file: FileId, text: &str) -> Result<Document<'_>, Diagnostic> {
+pub(super) fn parse(file: FileId, text: &str) -> Result<Document<'_>, Box<Diagnostic>> {
     check_entities(file, text)?;
     let options = ParsingOptions { allow_dtd: true, ..ParsingOptions::default() };
     Document::parse_with_options(text, options).map_err(|error| {
@@ -42,6 +42,7 @@ pub(super) fn parse(file: FileId, text: &str) -> Result<Document<'_>, Diagnostic
         };
         Diagnostic::error(Span::new(file, at..at), format!("this is not well-formed XML: {error}"))
             .with_hint("the file may be cut short or badly merged; export it from its tool again")
+            .into()
     })
 }
 
@@ -52,7 +53,7 @@ fn offset(text: &str, position: roxmltree::TextPos) -> usize {
 }
 
 /// Entities may stand for plain text, which bounds what they expand to.
-fn check_entities(file: FileId, text: &str) -> Result<(), Diagnostic> {
+fn check_entities(file: FileId, text: &str) -> Result<(), Box<Diagnostic>> {
     static ENTITY: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(r#"<!ENTITY\s[^"'<>]*("[^"]*"|'[^']*')"#).expect("a valid pattern")
     });
@@ -72,9 +73,9 @@ fn check_entities(file: FileId, text: &str) -> Result<(), Diagnostic> {
         };
         let start = entity.get_match().start();
         let span = Span::new(file, start..start + "<!ENTITY".len());
-        return Err(
-            Diagnostic::error(span, reason).with_hint("write its text in place of the entity")
-        );
+        return Err(Diagnostic::error(span, reason)
+            .with_hint("write its text in place of the entity")
+            .into());
     }
     Ok(())
 }

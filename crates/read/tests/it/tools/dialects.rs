@@ -85,3 +85,15 @@ fn a_directive_outside_the_machine_is_read_if_attached_and_else_warned_of() {
     let machine = region(r#"<subvertex xmi:type="uml:State" xmi:id="a" name="A"/>"#);
     insta::assert_snapshot!(outline(machine.replace("</uml:Model>", comments)));
 }
+
+#[test]
+fn machines_with_a_transition_between_them_are_one() {
+    insta::assert_snapshot!(outline(model(
+        r#"<packagedElement xmi:type="uml:StateMachine" name="Drawn"><region>
+             <subvertex xmi:type="uml:State" xmi:id="a" name="A"/><transition source="a" target="b"/>
+           </region></packagedElement>
+           <packagedElement xmi:type="uml:StateMachine" name="Pasted"><region>
+             <subvertex xmi:type="uml:State" xmi:id="b" name="B"/><transition source="b" target="a"/>
+           </region></packagedElement>"#
+    )));
+}
