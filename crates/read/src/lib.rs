@@ -3,6 +3,7 @@
 pub mod drawing;
 pub mod files;
 pub mod mdj;
+pub mod text;
 mod uml;
 pub mod xmi;
 
