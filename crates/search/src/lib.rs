@@ -1,10 +1,26 @@
 //! The state store, and the algorithms that explore a state space.
+//!
+//! A [`NextState`] gives a space. [`first_pass`] expands all of it and says where each goal is first
+//! raised, and [`paths`] finds shortest runs to there. On its way from one level to the next, a state
+//! is a short key (`keys`), whose successors are recalled (`memo`) or asked of a [`Worker`]
+//! (`expand`), and then looked up in the one set that all threads share (`table`).
 
+mod expand;
+mod explore;
+mod frontier;
+mod gauge;
+mod hand;
+mod keys;
 mod limits;
+mod memo;
 pub mod memory;
 mod next;
+mod parallel;
 mod pass;
 mod paths;
+mod store;
+mod table;
+mod width;
 
 pub use limits::{Limits, Progress, Stop};
 pub use next::{
@@ -12,3 +28,4 @@ pub use next::{
 };
 pub use pass::{AfterError, FirstPass, Raised, Witness, first_pass};
 pub use paths::paths;
+pub use store::StateStore;

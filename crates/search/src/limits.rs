@@ -19,7 +19,7 @@ pub struct Limits<'a> {
 }
 
 /// Why a search ended before it had seen everything.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Stop {
     Memory,
     Timeout,

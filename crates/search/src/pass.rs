@@ -2,7 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use crate::{GoalId, Limits, NextState, States, Stop};
+use crate::explore::{Crew, Explorer};
+use crate::keys::Dictionary;
+use crate::{GoalId, GoalSet, Limits, NextState, States, Stop};
+
+const SAMPLE_STATES: usize = 1 << 14;
+const SAMPLE_WORDS: usize = 1 << 17;
 
 /// What a search does once it has raised a goal that is an error.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -43,11 +48,72 @@ pub struct Witness {
     pub state: Vec<u64>,
 }
 
+/// Expands every reachable state, unless a limit or an error ends the pass. Whatever the number of
+/// threads, the result is the same unless a limit was reached.
 pub fn first_pass(
-    _space: &dyn NextState,
-    _limits: &Limits,
-    _after_error: AfterError,
-    _is_error: &dyn Fn(GoalId) -> bool,
+    space: &dyn NextState,
+    limits: &Limits,
+    after_error: AfterError,
+    is_error: &dyn Fn(GoalId) -> bool,
 ) -> FirstPass {
-    unimplemented!()
+    let dictionary = Dictionary::new(space.shape());
+    let mut crew = Crew::new(space, &dictionary, *limits);
+    let mut pass = Pass {
+        explorer: Explorer::new(&mut crew, GoalSet::default()),
+        raised: BTreeMap::new(),
+        is_error,
+        states_at_first_error: None,
+    };
+    let stopped = pass.run(after_error).err();
+    let Pass { explorer, raised, .. } = pass;
+    let (states, steps, words) = (explorer.states(), explorer.steps(), space.shape().words);
+    let sample = match stopped {
+        Some(_) => explorer.sample(SAMPLE_STATES.min(SAMPLE_WORDS / words + 1)),
+        None => States::new(words),
+    };
+    FirstPass { states, steps, stopped, raised, sample }
+}
+
+struct Pass<'c, 's> {
+    explorer: Explorer<'c, 's>,
+    raised: BTreeMap<GoalId, Raised>,
+    is_error: &'c dyn Fn(GoalId) -> bool,
+    states_at_first_error: Option<u64>,
+}
+
+impl Pass<'_, '_> {
+    fn run(&mut self, after_error: AfterError) -> Result<(), Stop> {
+        self.explorer.start()?.into_iter().for_each(|goal| self.settle(goal, Raised::AtStart));
+        while !self.explorer.is_done() {
+            let since_error = self.states_at_first_error.map(|then| self.explorer.states() - then);
+            if since_error.is_some_and(|states| after_error.has_had_enough(states)) {
+                return Err(Stop::Error);
+            }
+            let level = self.explorer.depth;
+            let advanced = self.explorer.advance();
+            for (goal, state) in self.explorer.take_raised() {
+                self.settle(goal, Raised::At(Witness { level, state }));
+            }
+            advanced?;
+        }
+        Ok(())
+    }
+
+    fn settle(&mut self, goal: GoalId, raised: Raised) {
+        self.explorer.settled.insert(goal);
+        self.raised.insert(goal, raised);
+        if (self.is_error)(goal) {
+            self.states_at_first_error.get_or_insert(self.explorer.states());
+        }
+    }
+}
+
+impl AfterError {
+    fn has_had_enough(self, states_since_error: u64) -> bool {
+        match self {
+            AfterError::FailFast => true,
+            AfterError::GoOnForAWhile => states_since_error > 1_000_000,
+            AfterError::KeepGoing => false,
+        }
+    }
 }

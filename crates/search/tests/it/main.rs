@@ -1,0 +1,3 @@
+//! The search, against plain algorithms on small spaces.
+
+mod breadth_first;
