@@ -1,6 +1,6 @@
 //! The signals, attributes and enumerations that a machine's labels may name.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Node, Repository, value};
 use crate::drawing::{Attribute, AttributeType, Enumeration, Machine, Signal};
@@ -8,8 +8,16 @@ use crate::drawing::{Attribute, AttributeType, Enumeration, Machine, Signal};
 /// The most classifiers that one may inherit from.
 const MAX_GENERALS: usize = 256;
 
+/// The attributes of each classifier met so far, since many machines may share a large class.
+pub(super) type Attributes<'a> = FxHashMap<Node<'a>, Vec<Node<'a>>>;
+
 /// Declares the attributes of `machines` and of their classes, and the `signals` that they name.
-pub(super) fn declare<'a>(machines: &[Node<'a>], signals: &[Node<'a>], into: &mut Machine) {
+pub(super) fn declare<'a>(
+    machines: &[Node<'a>],
+    signals: &[Node<'a>],
+    known: &mut Attributes<'a>,
+    into: &mut Machine,
+) {
     let mut types = Types::default();
     let mut names = FxHashSet::default();
     for signal in signals {
@@ -20,9 +28,11 @@ pub(super) fn declare<'a>(machines: &[Node<'a>], signals: &[Node<'a>], into: &mu
 
     let mut names = FxHashSet::default();
     let holders = machines.iter().rev().flat_map(|machine| [Some(*machine), context(*machine)]);
-    for property in holders.flatten().flat_map(properties) {
-        if property.name().is_some_and(|name| names.insert(name)) {
-            into.attributes.extend(types.attribute(property));
+    for holder in holders.flatten() {
+        for &property in &*known.entry(holder).or_insert_with(|| properties(holder).collect()) {
+            if property.name().is_some_and(|name| names.insert(name)) {
+                into.attributes.extend(types.attribute(property));
+            }
         }
     }
     into.enumerations = types.enumerations;

@@ -31,11 +31,12 @@ pub(crate) fn drawings(mut repository: Repository) -> Vec<Drawing> {
         .filter(|node| !node.is_foreign() && (node.is_machine() || node.is("Interaction")))
         .collect();
     let mut seen: FxHashSet<Node> = pending.iter().copied().collect();
+    let mut attributes = declaration::Attributes::default();
     let mut drawings = Vec::new();
     while let Some(node) = pending.pop_front() {
         if !node.is_machine() {
             drawings.extend(interaction::draw(node));
-        } else if let Some((drawing, submachines)) = machine::draw(node) {
+        } else if let Some((drawing, submachines)) = machine::draw(node, &mut attributes) {
             drawings.push(drawing);
             pending.extend(submachines.into_iter().filter(|used| seen.insert(*used)));
         }

@@ -250,7 +250,7 @@ impl<'a> Node<'a> {
         self.owners().find(|owner| owner.is_machine())
     }
 
-    pub fn children(self) -> impl DoubleEndedIterator<Item = Self> {
+    pub fn children(self) -> impl Iterator<Item = Self> {
         self.data().children.iter().map(move |child| self.repository.node(*child))
     }
 
@@ -260,13 +260,16 @@ impl<'a> Node<'a> {
 
     /// What it holds at any depth, in the file's order, not looking into those that `stop` picks.
     pub fn descendants(self, stop: impl Fn(Self) -> bool) -> impl Iterator<Item = Self> {
-        let mut pending: Vec<Self> = self.children().rev().collect();
+        let mut pending = vec![self.children()];
         std::iter::from_fn(move || {
-            let node = pending.pop()?;
-            if !stop(node) {
-                pending.extend(node.children().rev());
+            loop {
+                let Some(node) = pending.last_mut()?.next() else {
+                    pending.pop();
+                    continue;
+                };
+                pending.extend((!stop(node)).then(|| node.children()));
+                return Some(node);
             }
-            Some(node)
         })
     }
 

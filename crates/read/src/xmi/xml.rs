@@ -8,6 +8,7 @@ use regex::{Regex, bytes};
 use roxmltree::{Document, ParsingOptions};
 use veristate_model::{Diagnostic, FileId, Span};
 
+const MAX_ATTRIBUTES: usize = 1024;
 const MAX_ENTITIES: usize = 256;
 
 /// The most bytes that all uses of entities may stand for.
@@ -33,6 +34,7 @@ pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
 
 pub(super) fn parse(file: FileId, text: &str) -> Result<Document<'_>, Box<Diagnostic>> {
     check_entities(file, text)?;
+    check_attributes(file, text)?;
     let options = ParsingOptions { allow_dtd: true, ..ParsingOptions::default() };
     Document::parse_with_options(text, options).map_err(|error| {
         use roxmltree::Error::{UnclosedRootNode, UnexpectedEndOfStream};
@@ -50,6 +52,24 @@ fn offset(text: &str, position: roxmltree::TextPos) -> usize {
     let before = |count: u32| (count as usize).saturating_sub(1);
     let line: usize = text.split_inclusive('\n').take(before(position.row)).map(str::len).sum();
     line + text[line..].chars().take(before(position.col)).map(char::len_utf8).sum::<usize>()
+}
+
+/// The parser compares each attribute of a tag with every other.
+fn check_attributes(file: FileId, text: &str) -> Result<(), Box<Diagnostic>> {
+    static VALUE_OR_END: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r#""[^"]*"|'[^']*'|>"#).expect("a valid pattern"));
+    let mut start = 0;
+    for tag in text.split('<') {
+        if tag.len() > MAX_ATTRIBUTES && !tag.starts_with('!') {
+            let mut values = VALUE_OR_END.find_iter(tag).take_while(|found| found.as_str() != ">");
+            if values.nth(MAX_ATTRIBUTES).is_some() {
+                let message = format!("this tag has more than {MAX_ATTRIBUTES} attributes");
+                return Err(Diagnostic::error(Span::new(file, start..start), message).into());
+            }
+        }
+        start += tag.len() + 1;
+    }
+    Ok(())
 }
 
 /// Entities may stand for plain text, which bounds what they expand to.

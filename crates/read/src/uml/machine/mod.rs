@@ -16,7 +16,10 @@ const BASE_FEATURES: [&str; 3] =
     ["extendedStateMachine", "redefinedBehavior", "redefinedClassifier"];
 
 /// The drawing of a machine, unless it is empty, and the machines that it uses as submachines.
-pub(super) fn draw(machine: Node<'_>) -> Option<(Drawing, Vec<Node<'_>>)> {
+pub(super) fn draw<'a>(
+    machine: Node<'a>,
+    attributes: &mut declaration::Attributes<'a>,
+) -> Option<(Drawing, Vec<Node<'a>>)> {
     if is_empty(machine) {
         return None;
     }
@@ -46,7 +49,7 @@ pub(super) fn draw(machine: Node<'_>) -> Option<(Drawing, Vec<Node<'_>>)> {
         builder.labels.assume(*habit, name.unwrap_or_default(), machine);
     }
     let Builder { machine: mut content, labels, directives, submachines, .. } = builder;
-    declaration::declare(&lineage, &labels.signals, &mut content);
+    declaration::declare(&lineage, &labels.signals, attributes, &mut content);
     content.element = Some(key(machine));
     content.foreign = machine.is_foreign();
     content.drawn = Some(count(machine));

@@ -28,6 +28,13 @@ fn nesting_is_bounded() {
 }
 
 #[test]
+fn attributes_are_bounded() {
+    let attributes: String = (0..2000).map(|index| format!(" a{index}='>'")).collect();
+    let text = outline(region(&format!("<subvertex{attributes}/>")));
+    assert_eq!(text, "1: this tag has more than 1024 attributes");
+}
+
+#[test]
 fn an_entity_may_stand_for_text() {
     assert!(outline(with_entities(r#"<!ENTITY door "Door">"#, "&door;")).contains("State Door"));
 }
