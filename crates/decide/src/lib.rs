@@ -1,49 +1,90 @@
 //! Decides a model's checks by search, and replays what it finds.
+//!
+//! Values go in and values come out: nothing here reads, prints or words anything. A check holds
+//! only if a search has shown it, and each run in a finding was taken by the reference semantics.
 
 #![forbid(unsafe_code)]
 
+mod blame;
+mod completion;
+mod conditions;
+mod coverage;
+pub mod engine;
+mod first;
+mod goal;
 mod outcome;
+mod replay;
+mod second;
 mod settings;
 mod simulate;
+mod tester;
+mod trace;
+mod verdict;
+
+use std::time::Instant;
 
 pub use outcome::*;
 pub use settings::*;
 pub use simulate::{End, Ending, Script, Simulation, simulate};
-use veristate_model::Span;
 use veristate_model::checked::CheckedModel;
-use veristate_semantics::{Step, System};
+use veristate_model::{Diagnostic, Span};
+use veristate_search::Limits;
+use veristate_semantics::System;
+
+use crate::engine::{Backend, Condition};
+
+/// Past this many states, a warning is not worth a second search.
+const LARGE: u64 = 100_000;
 
 /// Why a model got no answer at all.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug)]
 pub enum Error {
     /// The constructs that need time, by name.
     Timed(Vec<(&'static str, Span)>),
+    /// The model is past a limit of the step programs.
+    TooLarge(Box<Diagnostic>),
     /// The compiled engine was asked for, and this build or this processor has none.
     NoCompiler,
     /// A fault of ours, such as a run that does not replay. Never a finding.
     Internal(String),
 }
 
+/// What all parts of one call of [`check`] share.
+struct Context<'m> {
+    model: &'m CheckedModel,
+    system: System<'m>,
+    settings: &'m Settings,
+    conditions: &'m [Condition],
+    backend: Box<dyn Backend + 'm>,
+    limits: Limits<'m>,
+}
+
+/// Decides the built-in checks and the requirements of an untimed model.
 pub fn check(model: &CheckedModel, settings: &Settings, watch: Watch) -> Result<Outcome, Error> {
-    let _ = (reference(model)?, settings, watch);
-    Err(Error::Internal("the search has not landed".into()))
+    let limits = Limits {
+        // The reference engine numbers states as it meets them, which threads would do in any order.
+        threads: if settings.engine == Engine::Reference { 1 } else { settings.threads },
+        memory: settings.memory,
+        deadline: settings.timeout.and_then(|timeout| Instant::now().checked_add(timeout)),
+        interrupt: watch.interrupt,
+        progress: watch.progress,
+    };
+    let system = reference(model)?;
+    let conditions = &Condition::all(model, settings);
+    let backend = engine::prepare(model, conditions, settings.engine, false)?;
+    let context = Context { model, system, settings, conditions, backend, limits };
+    let first = first::pass(&context)?;
+    let second = match first.search.stopped {
+        None => second::pass(&context, &first.search)?,
+        Some(_) => second::Verdicts::new(),
+    };
+    Ok(verdict::outcome(&context, first, second))
 }
 
 /// The reference semantics of a model, for stepping through it by hand.
 pub fn reference(model: &CheckedModel) -> Result<System<'_>, Error> {
-    if model.timed.is_empty() {
-        Ok(System::new(model))
-    } else {
-        Err(Error::Timed(model.timed.clone()))
-    }
-}
-
-impl From<&Step> for TraceStep {
-    fn from(step: &Step) -> Self {
-        let (after, violation, fault) = match &step.outcome {
-            Ok(state) => (state.snapshot(), None, None),
-            Err(stop) => (stop.snapshot.clone(), Some(stop.violation), stop.fault),
-        };
-        Self { label: step.label.clone(), story: step.story.clone(), after, violation, fault }
+    match model.timed.is_empty() {
+        true => Ok(System::new(model)),
+        false => Err(Error::Timed(model.timed.clone())),
     }
 }

@@ -5,6 +5,7 @@ use veristate_model::checked::{
     EventId, ObjectId, RequirementId, StimulusId, TransitionId, VariableId, VertexId,
 };
 use veristate_model::run::{Label, Snapshot, Violation};
+use veristate_search::Stop;
 use veristate_semantics::{Fault, Story};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -18,6 +19,7 @@ pub struct Outcome {
 /// The first pass, or the random runs.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Search {
+    /// Random runs count none.
     pub states: u64,
     pub steps: u64,
     /// `None` if the search was complete.
@@ -25,6 +27,8 @@ pub struct Search {
     /// After a search that ran out of time or memory: what took the most values, most first.
     pub growth: Vec<Growth>,
     pub reductions: Vec<Reduction>,
+    /// The checks that were skipped, and yet stopped some step: the runs behind it were not seen.
+    pub hidden: Vec<BuiltIn>,
 }
 
 /// Why a search ended before it had seen everything.
@@ -37,6 +41,17 @@ pub enum Limit {
     Error,
     /// Only random runs were taken.
     Random,
+}
+
+impl From<Stop> for Limit {
+    fn from(stop: Stop) -> Self {
+        match stop {
+            Stop::Memory => Limit::Memory,
+            Stop::Timeout => Limit::Timeout,
+            Stop::Interrupted => Limit::Interrupted,
+            Stop::Error => Limit::Error,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -69,6 +84,12 @@ pub struct Finding {
 pub enum Check {
     BuiltIn(BuiltIn),
     Requirement(RequirementId),
+}
+
+impl From<BuiltIn> for Check {
+    fn from(check: BuiltIn) -> Self {
+        Check::BuiltIn(check)
+    }
 }
 
 /// The built-in checks that need a search.
@@ -154,6 +175,8 @@ pub enum Undecided {
     TooManyStates(u64),
     /// Requirements of this form, such as `leads to`, cannot be decided.
     Form(&'static str),
+    /// Its condition has no value in some state, and `range`, which would say where, is skipped.
+    ConditionFails,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -246,6 +269,12 @@ pub struct Trace {
     pub loop_start: Option<usize>,
     /// Whether no shorter run shows the same.
     pub shortest: bool,
+}
+
+impl Trace {
+    pub fn last(&self) -> &TraceStep {
+        self.steps.last().unwrap_or(&self.start)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -4,6 +4,8 @@ use std::collections::BTreeSet;
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
+pub use veristate_search::{AfterError, Progress};
+
 use crate::{BuiltIn, Check};
 
 /// The default decides everything, on one thread and without limits.
@@ -43,6 +45,18 @@ impl Default for Settings {
     }
 }
 
+impl Settings {
+    pub(crate) fn wants(&self, check: impl Into<Check>) -> bool {
+        !self.skipped.contains(&check.into())
+    }
+
+    pub(crate) fn is_error(&self, check: Check) -> bool {
+        let is_warning =
+            matches!(check, Check::BuiltIn(it) if !it.is_error() && !self.denied.contains(&it));
+        self.wants(check) && !is_warning
+    }
+}
+
 /// Who makes the successors of a state.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Engine {
@@ -52,16 +66,6 @@ pub enum Engine {
     Reference,
     Interpreter,
     Compiled,
-}
-
-/// What a search does once it has met an error.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum AfterError {
-    FailFast,
-    /// To the end of the level that passes a million more states.
-    #[default]
-    GoOnForAWhile,
-    KeepGoing,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -75,11 +79,4 @@ pub struct Random {
 pub struct Watch<'a> {
     pub progress: Option<&'a (dyn Fn(Progress) + Sync)>,
     pub interrupt: Option<&'a AtomicBool>,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Progress {
-    pub states: u64,
-    pub depth: u64,
-    pub bytes: u64,
 }

@@ -5,27 +5,35 @@
 //! is a short key (`keys`), whose successors are recalled (`memo`) or asked of a [`Worker`]
 //! (`expand`), and then looked up in the one set that all threads share (`table`).
 
+mod components;
 mod expand;
 mod explore;
 mod frontier;
 mod gauge;
+mod graph;
 mod hand;
 mod keys;
 mod limits;
 mod memo;
 pub mod memory;
 mod next;
+mod outgoing;
 mod parallel;
 mod pass;
 mod paths;
+mod random;
 mod store;
 mod table;
 mod width;
 
+pub use components::Components;
+pub use graph::{Edge, Graph};
 pub use limits::{Limits, Progress, Stop};
 pub use next::{
     GoalId, GoalSet, Group, GroupId, NextState, Part, PartId, Shape, States, Successors, Worker,
 };
+pub use outgoing::Outgoing;
 pub use pass::{AfterError, FirstPass, Raised, Witness, first_pass};
 pub use paths::paths;
+pub use random::{RandomRuns, Visit, Walker};
 pub use store::StateStore;

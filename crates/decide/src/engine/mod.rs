@@ -1,0 +1,78 @@
+//! The engines, behind one interface: a fast form for searching, and a slow one that explains.
+//!
+//! Both forms of one [`Backend`] pack states alike.
+
+pub(crate) mod reference;
+
+use veristate_model::checked::{CheckedModel, ObjectId, VertexId};
+use veristate_model::run::{Label, Snapshot, Violation};
+use veristate_search::{Limits, NextState, Stop};
+
+pub use crate::conditions::Condition;
+pub use crate::goal::{Goal, Goals};
+pub use crate::replay::Replay;
+use crate::{Engine, Error};
+
+/// A model, made ready for one engine.
+pub trait Backend {
+    fn space<'a>(&'a self, goals: &'a Goals<'a>, grouping: Grouping) -> Result<Space<'a>, Error>;
+
+    fn stepper(&self) -> Result<Box<dyn Stepper + '_>, Error>;
+}
+
+/// How the steps of a state are divided into groups.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Grouping {
+    /// As is fastest.
+    ByObject,
+    /// Finely enough for each group to have one [`Actor`].
+    ByRule,
+}
+
+pub struct Space<'a> {
+    pub states: Box<dyn NextState + 'a>,
+    /// With [`Grouping::ByRule`], who takes the steps of each group that has any.
+    pub actors: Vec<Option<Actor>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Actor {
+    pub object: ObjectId,
+    /// The steps dispatch completion events.
+    pub completes: bool,
+}
+
+/// One state at a time, with labels.
+pub trait Stepper {
+    /// The steps of a state, or with `None` the ways to start.
+    fn moves(&mut self, from: Option<&[u64]>, limits: &Limits) -> Result<Vec<Move>, Stop>;
+
+    /// The conditions on states that are true or fail here.
+    fn conditions(&mut self, state: &[u64]) -> Vec<Goal>;
+
+    /// The leaf states that keep the object from being idle.
+    fn blocked(&self, state: &[u64], object: ObjectId) -> Vec<VertexId>;
+
+    fn snapshot(&self, state: &[u64]) -> Snapshot;
+}
+
+#[derive(Clone, Debug)]
+pub struct Move {
+    pub label: Label,
+    pub outcome: Result<Vec<u64>, Violation>,
+    /// Its violation, or its facts and the conditions on steps that are true or fail after it.
+    pub goals: Vec<Goal>,
+}
+
+/// With `logs`, steps that differ only in what they log are told apart.
+pub fn prepare<'m>(
+    model: &'m CheckedModel,
+    conditions: &'m [Condition],
+    engine: Engine,
+    logs: bool,
+) -> Result<Box<dyn Backend + 'm>, Error> {
+    let system = crate::reference(model)?;
+    let _ = engine;
+    let system = if logs { system.with_logs() } else { system };
+    Ok(Box::new(reference::Reference::new(system, conditions)))
+}

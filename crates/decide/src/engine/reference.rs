@@ -1,0 +1,238 @@
+//! The reference semantics as an engine. A packed state is the number of a state that it has met.
+
+use std::cmp::Ordering;
+use std::sync::{Arc, Mutex, MutexGuard};
+
+use indexmap::IndexSet;
+use veristate_model::checked::{ObjectId, VertexId};
+use veristate_model::run::{Cause, Snapshot, Violation};
+use veristate_search::{
+    GoalSet, GroupId, Limits, NextState, Shape, States, Stop, Successors, Worker,
+};
+use veristate_semantics::{Step, Story, System, SystemState};
+
+use super::{Actor, Backend, Condition, Goal, Goals, Grouping, Move, Space, Stepper};
+use crate::Error;
+
+/// How many new states are met between two looks at the process's memory.
+const MEMORY_INTERVAL: usize = 256;
+
+pub struct Reference<'m> {
+    system: System<'m>,
+    conditions: &'m [Condition],
+    met: Mutex<IndexSet<Arc<SystemState>>>,
+}
+
+impl<'m> Reference<'m> {
+    pub fn new(system: System<'m>, conditions: &'m [Condition]) -> Self {
+        Self { system, conditions, met: Mutex::default() }
+    }
+
+    fn met(&self) -> MutexGuard<'_, IndexSet<Arc<SystemState>>> {
+        self.met.lock().expect("no thread panics while it numbers a state")
+    }
+
+    fn unpack(&self, state: &[u64]) -> Arc<SystemState> {
+        self.met()[state[0] as usize].clone()
+    }
+
+    fn pack(&self, state: SystemState, limits: &Limits) -> Result<Vec<u64>, Stop> {
+        let (index, is_new) = self.met().insert_full(Arc::new(state));
+        if is_new && (index + 1).is_multiple_of(MEMORY_INTERVAL) {
+            // The table of numbers may be about to double.
+            limits.check_memory(64 * index as u64)?;
+        }
+        Ok(vec![index as u64])
+    }
+
+    /// Each move, with the object that makes it.
+    fn steps(
+        &self,
+        from: Option<&[u64]>,
+        limits: &Limits,
+    ) -> Result<Vec<(Option<Actor>, Move)>, Stop> {
+        limits.check_time()?;
+        let steps = match from {
+            Some(state) => self.system.steps(&self.unpack(state)),
+            None => self.system.initial_steps(),
+        };
+        let convert = |step: Step| {
+            let goals = goals_of_step(&self.system, self.conditions, &step);
+            let completes = matches!(step.label.cause, Cause::Completion(_));
+            let actor = step.story.object.map(|object| Actor { object, completes });
+            let outcome = match step.outcome {
+                Ok(state) => Ok(self.pack(state, limits)?),
+                Err(stop) => Err(stop.violation),
+            };
+            Ok((actor, Move { label: step.label, outcome, goals }))
+        };
+        steps.into_iter().map(convert).collect()
+    }
+}
+
+/// Its violation, or its facts and the conditions on steps that are true or fail after it.
+pub(crate) fn goals_of_step(system: &System, conditions: &[Condition], step: &Step) -> Vec<Goal> {
+    match &step.outcome {
+        Ok(state) => {
+            let facts = step.facts.iter().map(|&fact| Goal::Fact(fact));
+            facts.chain(answers(system, conditions, state, Some(&step.story))).collect()
+        }
+        Err(stop) => vec![Goal::Violation(stop.violation)],
+    }
+}
+
+/// The conditions on states that are true or fail, and the blocked states if there is no step.
+pub(crate) fn goals_of_state(
+    system: &System,
+    conditions: &[Condition],
+    state: &SystemState,
+    has_step: bool,
+) -> Vec<Goal> {
+    let mut goals = answers(system, conditions, state, None);
+    for object in system.model().objects.ids().filter(|_| !has_step) {
+        goals.extend(system.blocked_states(state, object).into_iter().map(Goal::Blocked));
+    }
+    goals
+}
+
+/// Of the conditions on steps if there is a `last` one, else of those on states.
+fn answers(
+    system: &System,
+    conditions: &[Condition],
+    state: &SystemState,
+    last: Option<&Story>,
+) -> Vec<Goal> {
+    let asked = conditions.iter().enumerate().filter(|(_, it)| it.on_step == last.is_some());
+    let answer = |(index, condition): (usize, &Condition)| {
+        let results = system.evaluate(&condition.expression, state, last);
+        match results.iter().find_map(|result| result.err()) {
+            Some(failure) => Some(Goal::FailedCondition(index, Violation::Range(failure.span))),
+            None => results.contains(&Ok(1)).then_some(Goal::Condition(index)),
+        }
+    };
+    asked.filter_map(answer).collect()
+}
+
+impl Backend for Reference<'_> {
+    fn space<'a>(&'a self, goals: &'a Goals<'a>, grouping: Grouping) -> Result<Space<'a>, Error> {
+        let objects = self.system.model().objects.ids().filter(|_| grouping == Grouping::ByRule);
+        let of_object = |object| [true, false].map(|completes| Some(Actor { object, completes }));
+        let actors: Vec<_> = std::iter::once(None).chain(objects.flat_map(of_object)).collect();
+        let mut shape = Shape::opaque(1, 1);
+        shape.groups = vec![shape.groups[0].clone(); actors.len()];
+        let states = ReferenceSpace { reference: self, goals, shape, actors: actors.clone() };
+        Ok(Space { states: Box::new(states), actors })
+    }
+
+    fn stepper(&self) -> Result<Box<dyn Stepper + '_>, Error> {
+        Ok(Box::new(self))
+    }
+}
+
+impl Stepper for &Reference<'_> {
+    fn moves(&mut self, from: Option<&[u64]>, limits: &Limits) -> Result<Vec<Move>, Stop> {
+        Ok(self.steps(from, limits)?.into_iter().map(|(_, each)| each).collect())
+    }
+
+    fn conditions(&mut self, state: &[u64]) -> Vec<Goal> {
+        answers(&self.system, self.conditions, &self.unpack(state), None)
+    }
+
+    fn blocked(&self, state: &[u64], object: ObjectId) -> Vec<VertexId> {
+        self.system.blocked_states(&self.unpack(state), object)
+    }
+
+    fn snapshot(&self, state: &[u64]) -> Snapshot {
+        self.unpack(state).snapshot()
+    }
+}
+
+/// The first group has the goals of states, and the steps of actors that have no group.
+struct ReferenceSpace<'a> {
+    reference: &'a Reference<'a>,
+    goals: &'a Goals<'a>,
+    shape: Shape,
+    actors: Vec<Option<Actor>>,
+}
+
+impl ReferenceSpace<'_> {
+    fn add(&self, source: u32, step: Move, into: &mut Successors) {
+        match &step.outcome {
+            Ok(state) => into.push(source, state),
+            Err(_) => into.fail(source),
+        }
+        self.raise(source, step.goals, into);
+    }
+
+    fn raise(&self, source: u32, goals: Vec<Goal>, into: &mut Successors) {
+        let ids = goals.into_iter().filter_map(|goal| self.goals.id(goal));
+        ids.for_each(|id| into.raise(source, id));
+    }
+
+    /// What each group does at the states of `from`.
+    fn expand_all(&self, from: &States, limits: &Limits) -> Result<Vec<Successors>, Stop> {
+        let Reference { system, conditions, .. } = self.reference;
+        let mut groups = vec![Successors::new(1); self.actors.len()];
+        for (source, state) in (0..).zip(from.iter()) {
+            let steps = self.reference.steps(Some(state), limits)?;
+            let state = self.reference.unpack(state);
+            let goals = goals_of_state(system, conditions, &state, !steps.is_empty());
+            self.raise(source, goals, &mut groups[0]);
+            for (actor, step) in steps {
+                let group = self.actors.iter().position(|each| *each == actor);
+                self.add(source, step, &mut groups[group.unwrap_or(0)]);
+            }
+        }
+        Ok(groups)
+    }
+}
+
+impl NextState for ReferenceSpace<'_> {
+    fn shape(&self) -> &Shape {
+        &self.shape
+    }
+
+    fn initial(&self, limits: &Limits, into: &mut Successors) -> Result<(), Stop> {
+        self.reference
+            .steps(None, limits)?
+            .into_iter()
+            .for_each(|(_, step)| self.add(0, step, into));
+        Ok(())
+    }
+
+    fn worker<'a>(&'a self, limits: Limits<'a>) -> Box<dyn Worker + 'a> {
+        Box::new(ReferenceWorker { space: self, limits, batch: States::new(1), groups: Vec::new() })
+    }
+
+    fn compare(&self, left: &[u64], right: &[u64]) -> Ordering {
+        self.reference.unpack(left).cmp(&self.reference.unpack(right))
+    }
+}
+
+/// The semantics makes the steps of all groups at once, so those of the last batch are kept.
+struct ReferenceWorker<'a> {
+    space: &'a ReferenceSpace<'a>,
+    limits: Limits<'a>,
+    batch: States,
+    groups: Vec<Successors>,
+}
+
+impl Worker for ReferenceWorker<'_> {
+    fn expand(
+        &mut self,
+        group: GroupId,
+        from: &States,
+        _: &GoalSet,
+        into: &mut Successors,
+    ) -> Result<(), Stop> {
+        if self.groups.is_empty() || self.batch != *from {
+            self.groups = self.space.expand_all(from, &self.limits)?;
+            self.batch.clone_from(from);
+        }
+        let made = &self.groups[group.0 as usize];
+        made.sources.iter().zip(made.states.iter()).for_each(|(&at, state)| into.push(at, state));
+        into.failed.extend(&made.failed);
+        into.raised.extend(&made.raised);
+        Ok(())
+    }
+}

@@ -1,0 +1,188 @@
+//! The first pass, or random runs in its place: which goals are met, and a run to those that need one.
+
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::time::{Duration, Instant};
+
+use veristate_model::run::{Fact, Snapshot};
+use veristate_search::{self as search, Limits, Raised, States, Stop, Walker};
+
+use crate::conditions::Purpose;
+use crate::engine::{Goal, Goals, Grouping};
+use crate::trace::{Halt, Run, Tracer};
+use crate::{
+    AfterError, BuiltIn, Check, Context, Error, Growth, LARGE, Limit, Part, Random, Search, blame,
+};
+
+/// How many steps the runs of all warnings may have together.
+const STEPS_FOR_WARNINGS: u64 = 50_000;
+/// The least time that is left for finding runs after a search was cut short.
+const GRACE: Duration = Duration::from_secs(2);
+const GROWING_PARTS: usize = 5;
+
+pub(crate) struct Pass {
+    pub search: Search,
+    pub met: BTreeSet<Goal>,
+    /// The goals to report, the nearest first: one of those that differ only in the copy at fault.
+    pub shown: Vec<(Goal, Option<Run>)>,
+}
+
+pub(crate) fn pass(context: &Context) -> Result<Pass, Error> {
+    let (settings, conditions) = (context.settings, context.conditions);
+    let goals = Goals::new(move |goal| match (goal, goal.breaks(conditions)) {
+        (Goal::Fact(Fact::Entered(_) | Fact::Traversed(_)), _) => {
+            settings.wants(BuiltIn::UnreachableState) || settings.wants(BuiltIn::DeadTransition)
+        }
+        (Goal::Fact(_) | Goal::Blocked(_), Some(check)) => settings.wants(check),
+        _ => true,
+    });
+    let mut pass = match settings.random {
+        Some(random) => random_runs(context, &goals, random)?,
+        None => exhaustive(context, &goals)?,
+    };
+    let violations = pass.met.iter().filter(|goal| matches!(goal, Goal::Violation(_)));
+    let broken: BTreeSet<Check> = violations.filter_map(|goal| goal.breaks(conditions)).collect();
+    let is_hidden = |check: &BuiltIn| broken.contains(&(*check).into()) && !settings.wants(*check);
+    pass.search.hidden = BuiltIn::ALL.into_iter().filter(is_hidden).collect();
+    Ok(pass)
+}
+
+fn exhaustive(context: &Context, goals: &Goals) -> Result<Pass, Error> {
+    let began = Instant::now();
+    let space = context.backend.space(goals, Grouping::ByObject)?.states;
+    let is_error = |id| is_error(context, goals.goal(id));
+    let first =
+        search::first_pass(&*space, &context.limits, context.settings.after_error, &is_error);
+    let witnesses: BTreeMap<Goal, _> = (first.raised.iter())
+        .map(|(&id, raised)| match raised {
+            Raised::AtStart => (goals.goal(id), None),
+            Raised::At(witness) => (goals.goal(id), Some(witness)),
+        })
+        .collect();
+    let depths = witnesses.iter().map(|(&goal, at)| (at.map_or(0, |it| it.level as u64 + 1), goal));
+    let chosen = choose(context, depths.collect(), first.states > LARGE);
+
+    let limits = with_grace(context.limits, began);
+    let targets: Vec<_> = chosen
+        .iter()
+        .filter(|(_, gets_run)| *gets_run)
+        .filter_map(|(it, _)| witnesses[it])
+        .collect();
+    let paths =
+        if targets.is_empty() { Ok(Vec::new()) } else { search::paths(&*space, &limits, &targets) };
+    let mut paths = paths.map(Vec::into_iter);
+    let mut tracer = Tracer::new(context, limits)?;
+    let shown =
+        with_runs(&mut tracer, chosen, true, |goal| match (witnesses[&goal], &mut paths) {
+            (None, _) => Ok(None),
+            (Some(_), Ok(paths)) => Ok(paths.next()),
+            (Some(_), Err(stop)) => Err(*stop),
+        })?;
+
+    let is_too_big = first.stopped.is_some_and(|stop| stop != Stop::Error);
+    let sample = first.sample.iter().filter(|_| is_too_big);
+    let search = Search {
+        states: first.states,
+        steps: first.steps,
+        stopped: first.stopped.map(Limit::from),
+        growth: growth(context, &sample.map(|it| tracer.stepper.snapshot(it)).collect::<Vec<_>>()),
+        ..Search::default()
+    };
+    Ok(Pass { search, met: witnesses.into_keys().collect(), shown })
+}
+
+fn random_runs(context: &Context, goals: &Goals, random: Random) -> Result<Pass, Error> {
+    let began = Instant::now();
+    let space = context.backend.space(goals, Grouping::ByRule)?.states;
+    let fails_fast = context.settings.after_error == AfterError::FailFast;
+    let ends_all = |id| fails_fast && is_error(context, goals.goal(id));
+    let runs = match Walker::new(&*space, &context.limits, random.seed) {
+        Ok(walker) => walker.runs(random.runs, &ends_all),
+        Err(stop) => search::RandomRuns { stopped: Some(stop), ..Default::default() },
+    };
+    let visits: BTreeMap<Goal, _> =
+        runs.raised.iter().map(|(&id, visit)| (goals.goal(id), visit.map(|it| (id, it)))).collect();
+    let depths = visits.iter().map(|(&goal, at)| (at.map_or(0, |(_, it)| it.steps + 1), goal));
+    let chosen = choose(context, depths.collect(), false);
+
+    let limits = with_grace(context.limits, began);
+    let walker = Walker::new(&*space, &limits, random.seed);
+    let shown = with_runs(&mut Tracer::new(context, limits)?, chosen, false, |goal| {
+        let walker = walker.as_ref().map_err(|&stop| stop)?;
+        visits[&goal].map(|(id, visit)| walker.path(id, visit)).transpose()
+    })?;
+    let stopped = Some(runs.stopped.map_or(Limit::Random, Limit::from));
+    let search = Search { steps: runs.steps, stopped, ..Search::default() };
+    Ok(Pass { search, met: visits.into_keys().collect(), shown })
+}
+
+fn is_error(context: &Context, goal: Goal) -> bool {
+    goal.breaks(context.conditions).is_some_and(|check| context.settings.is_error(check))
+}
+
+/// Of the goals that were met at these depths, those to report, and whether each gets its run.
+fn choose(context: &Context, mut met: Vec<(u64, Goal)>, is_large: bool) -> Vec<(Goal, bool)> {
+    met.sort_unstable();
+    let mut keys = HashSet::new();
+    met.retain(|&(_, goal)| {
+        let is_reported = match goal.breaks(context.conditions) {
+            Some(check) => context.settings.wants(check),
+            None => is_proof(context, goal),
+        };
+        is_reported && keys.insert(blame::key(context, goal))
+    });
+    let needs_run = |goal| is_error(context, goal) || is_proof(context, goal);
+    // A large model is searched again only as deep as these need.
+    let deepest = met.iter().rfind(|(_, goal)| needs_run(*goal)).map_or(0, |(depth, _)| *depth);
+    let mut steps = 0;
+    let mut may_have_run = |depth| {
+        steps += depth;
+        steps <= STEPS_FOR_WARNINGS && (!is_large || depth <= deepest)
+    };
+    met.into_iter().map(|(depth, goal)| (goal, needs_run(goal) || may_have_run(depth))).collect()
+}
+
+/// Whether the goal shows that a `reachable` holds.
+fn is_proof(context: &Context, goal: Goal) -> bool {
+    matches!(goal, Goal::Condition(index) if matches!(context.conditions[index].purpose, Purpose::Aim(_)))
+}
+
+/// `path` gives the states on the way to a goal, or `None` if it is met before the first.
+fn with_runs(
+    tracer: &mut Tracer,
+    chosen: Vec<(Goal, bool)>,
+    shortest: bool,
+    mut path: impl FnMut(Goal) -> Result<Option<States>, Stop>,
+) -> Result<Vec<(Goal, Option<Run>)>, Error> {
+    let mut run = |goal| -> Result<Run, Halt> {
+        let path = path(goal)?.unwrap_or_else(|| States::new(1));
+        let mut run = tracer.run_to(goal, &path)?;
+        run.trace.shortest = shortest;
+        Ok(run)
+    };
+    let with_run =
+        |(goal, gets_run)| Ok((goal, if gets_run { Halt::split(run(goal))?.ok() } else { None }));
+    chosen.into_iter().map(with_run).collect()
+}
+
+/// Once the time is up or the search is interrupted, runs still get a part of the time it took.
+fn with_grace(limits: Limits<'_>, began: Instant) -> Limits<'_> {
+    let end = Instant::now() + GRACE.max(began.elapsed() / 4);
+    match limits.check_time() {
+        Ok(()) => Limits { deadline: limits.deadline.map(|it| it.max(end)), ..limits },
+        Err(_) => Limits { deadline: Some(end), interrupt: None, ..limits },
+    }
+}
+
+fn growth(context: &Context, sample: &[Snapshot]) -> Vec<Growth> {
+    fn count<T: Ord>(part: Part, values: impl Iterator<Item = T>) -> Growth {
+        Growth { part, values: values.collect::<BTreeSet<T>>().len() as u64 }
+    }
+    let variables = (context.model.variables.ids())
+        .map(|id| count(Part::Variable(id), sample.iter().map(|it| it.variables[id])));
+    let pools = (context.model.objects.ids())
+        .map(|id| count(Part::Pool(id), sample.iter().map(|it| &it.pools[id])));
+    let mut growth: Vec<Growth> = variables.chain(pools).filter(|it| it.values > 1).collect();
+    growth.sort_by_key(|it| std::cmp::Reverse(it.values));
+    growth.truncate(GROWING_PARTS);
+    growth
+}

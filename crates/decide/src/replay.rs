@@ -1,0 +1,83 @@
+//! Follows an engine's steps on the reference semantics, which tells their stories.
+
+use veristate_model::run::{Label, Snapshot, Violation};
+use veristate_semantics::{Step, System, SystemState};
+
+use crate::{Error, Trace, TraceStep};
+
+/// A run so far. A label does not say how a guard's `?` went, so several runs may fit: each layer
+/// has the steps that do, with the position of the one before.
+pub struct Replay<'m> {
+    system: System<'m>,
+    layers: Vec<Vec<(Step, usize)>>,
+}
+
+impl<'m> Replay<'m> {
+    pub fn new(system: System<'m>) -> Self {
+        Self { system, layers: Vec::new() }
+    }
+
+    /// Takes the step with this label, which must end as the engine says.
+    pub fn push(&mut self, label: &Label, end: Result<&Snapshot, Violation>) -> Result<(), Error> {
+        let sources: Vec<Option<&SystemState>> = match self.layers.last() {
+            Some(layer) => layer.iter().map(|(step, _)| step.outcome.as_ref().ok()).collect(),
+            None => vec![None],
+        };
+        let mut layer: Vec<(Step, usize)> = Vec::new();
+        for (position, source) in sources.into_iter().enumerate() {
+            for step in self.system.replay(source, label) {
+                let fits = match &step.outcome {
+                    Ok(state) => end == Ok(&state.snapshot()),
+                    Err(stop) => end == Err(stop.violation),
+                };
+                if fits && !layer.iter().any(|(known, _)| *known == step) {
+                    layer.push((step, position));
+                }
+            }
+        }
+        if layer.is_empty() {
+            let number = self.layers.len();
+            return Err(Error::Internal(format!(
+                "step {number} of a run does not replay: {label:?}"
+            )));
+        }
+        self.layers.push(layer);
+        Ok(())
+    }
+
+    pub fn pop(&mut self) {
+        self.layers.pop();
+    }
+
+    pub fn system(&self) -> &System<'m> {
+        &self.system
+    }
+
+    /// The ways in which the last step may have gone.
+    pub fn last_steps(&self) -> impl Iterator<Item = &Step> {
+        self.layers.last().into_iter().flatten().map(|(step, _)| step)
+    }
+
+    /// The run that ends with this one of the [last steps](Self::last_steps).
+    pub fn trace(&self, mut position: usize) -> Trace {
+        let mut steps = Vec::new();
+        for layer in self.layers.iter().rev() {
+            let (step, before) = &layer[position];
+            steps.push(TraceStep::from(step));
+            position = *before;
+        }
+        let start = steps.pop().expect("a run has started");
+        steps.reverse();
+        Trace { start, steps, loop_start: None, shortest: false }
+    }
+}
+
+impl From<&Step> for TraceStep {
+    fn from(step: &Step) -> Self {
+        let (after, violation, fault) = match &step.outcome {
+            Ok(state) => (state.snapshot(), None, None),
+            Err(stop) => (stop.snapshot.clone(), Some(stop.violation), stop.fault),
+        };
+        Self { label: step.label.clone(), story: step.story.clone(), after, violation, fault }
+    }
+}

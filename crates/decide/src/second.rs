@@ -1,0 +1,230 @@
+//! The checks that need the edges between states: cycles of completion steps, `stuck-object` and
+//! `always reachable`.
+
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+
+use veristate_model::checked::{ObjectId, RequirementId};
+use veristate_model::run::Cause;
+use veristate_search::{Components, GoalId, Graph, GroupId};
+
+use crate::conditions::Purpose;
+use crate::engine::{Actor, Condition, Goal, Goals, Grouping, Move};
+use crate::trace::{Halt, Tracer};
+use crate::{
+    BuiltIn, Check, Context, Defect, Error, LARGE, Search, Subject, Trace, Undecided, Violated,
+    completion,
+};
+
+/// For each check, what violates it, which may be nothing, or why that is not known.
+pub(crate) type Verdicts = BTreeMap<Check, Result<Vec<Violated>, Undecided>>;
+
+/// What the graph is needed for.
+struct Questions {
+    /// The objects whose diagrams do not rule a cycle out.
+    cyclic: BTreeSet<ObjectId>,
+    stuck_object: bool,
+    /// Each `always reachable`, with the position of its condition.
+    homes: Vec<(RequirementId, usize)>,
+}
+
+/// After a complete first pass. A check that is left out of the result has nothing against it.
+pub(crate) fn pass(context: &Context, first: &Search) -> Result<Verdicts, Error> {
+    let (model, settings) = (context.model, context.settings);
+    let mut verdicts = Verdicts::new();
+    let home = |(index, condition): (usize, &Condition)| match condition.purpose {
+        Purpose::Home(id) => Some((id, index)),
+        _ => None,
+    };
+    let mut questions = Questions {
+        cyclic: if settings.wants(BuiltIn::Livelock) {
+            completion::may_cycle(model)
+        } else {
+            BTreeSet::new()
+        },
+        stuck_object: settings.wants(BuiltIn::StuckObject) && model.objects.len() > 1,
+        homes: context.conditions.iter().enumerate().filter_map(home).collect(),
+    };
+    if questions.stuck_object && first.states > most_for_stuck_object(context) {
+        questions.stuck_object = false;
+        verdicts.insert(BuiltIn::StuckObject.into(), Err(Undecided::TooManyStates(LARGE)));
+    }
+    let cut_short = match questions.checks().next() {
+        Some(_) => Halt::split(answer(context, &questions, &mut verdicts))?.err(),
+        None => None,
+    };
+    for (check, stop) in questions.checks().zip(cut_short.into_iter().cycle()) {
+        verdicts.entry(check).or_insert(Err(Undecided::CutShort(stop.into())));
+    }
+    Ok(verdicts)
+}
+
+impl Questions {
+    fn checks(&self) -> impl Iterator<Item = Check> {
+        let livelock = (!self.cyclic.is_empty()).then_some(BuiltIn::Livelock);
+        let built_in =
+            livelock.into_iter().chain(self.stuck_object.then_some(BuiltIn::StuckObject));
+        built_in.map(Check::BuiltIn).chain(self.homes.iter().map(|&(id, _)| Check::Requirement(id)))
+    }
+}
+
+fn most_for_stuck_object(context: &Context) -> u64 {
+    let settings = context.settings;
+    let is_named =
+        settings.insist_on_stuck_object || settings.denied.contains(&BuiltIn::StuckObject);
+    if is_named { u64::MAX } else { LARGE }
+}
+
+fn answer(context: &Context, questions: &Questions, verdicts: &mut Verdicts) -> Result<(), Halt> {
+    let homes = &questions.homes;
+    let goals = Goals::new(|goal| homes.iter().any(|&(_, index)| goal == Goal::Condition(index)));
+    let space = context.backend.space(&goals, Grouping::ByRule)?;
+    let needs_all_edges = questions.stuck_object || !homes.is_empty();
+    let keep = |group: GroupId| {
+        needs_all_edges || space.actors[group.0 as usize].is_some_and(|it| it.completes)
+    };
+    let is_optional = questions.cyclic.is_empty() && homes.is_empty();
+    let most = if is_optional { most_for_stuck_object(context) } else { u64::MAX };
+    let graph = Graph::explore(&*space.states, &context.limits, most, &keep)?;
+    let is_small =
+        graph.as_ref().is_some_and(|it| it.size() as u64 <= most_for_stuck_object(context));
+    if questions.stuck_object && !is_small {
+        verdicts.insert(BuiltIn::StuckObject.into(), Err(Undecided::TooManyStates(LARGE)));
+    }
+    let Some(graph) = &graph else { return Ok(()) };
+
+    let tracer = Tracer::new(context, context.limits)?;
+    let mut judge = Judge { context, graph, actors: &space.actors, tracer };
+    verdicts.insert(BuiltIn::Livelock.into(), Ok(judge.completion_cycles(&questions.cyclic)?));
+    if needs_all_edges {
+        let components = Components::of(graph.size(), |state| graph.targets(state));
+        for &(id, index) in homes {
+            let goal = Goal::Condition(index);
+            let number = goals.id(goal).expect("the goal is wanted");
+            let trace = judge.run_out_of_reach(&components, goal, number)?;
+            let found = trace
+                .map(|it| violated(context, Defect::Requirement, Subject::Requirement(id), it));
+            verdicts.insert(Check::Requirement(id), Ok(found.into_iter().collect()));
+        }
+        if questions.stuck_object && is_small {
+            verdicts.insert(BuiltIn::StuckObject.into(), Ok(judge.stuck_objects(&components)?));
+        }
+    }
+    Ok(())
+}
+
+struct Judge<'a> {
+    context: &'a Context<'a>,
+    graph: &'a Graph,
+    actors: &'a [Option<Actor>],
+    tracer: Tracer<'a>,
+}
+
+impl Judge<'_> {
+    /// For each of `objects`, the cycle of its completion steps that lies nearest to the start.
+    fn completion_cycles(&mut self, objects: &BTreeSet<ObjectId>) -> Result<Vec<Violated>, Halt> {
+        let (graph, actors) = (self.graph, self.actors);
+        let mut found = Vec::new();
+        for &object in objects {
+            self.context.limits.check_time()?;
+            let is_own = |group: GroupId| {
+                actors[group.0 as usize] == Some(Actor { object, completes: true })
+            };
+            let components = Components::of(graph.size(), |state| {
+                graph
+                    .edges(state)
+                    .iter()
+                    .filter(|edge| is_own(edge.group))
+                    .filter_map(|edge| edge.target())
+            });
+            let Some(entry) = graph.indices().find(|&it| components.is_on_a_cycle(it)) else {
+                continue;
+            };
+            let stem = graph.path_to(entry);
+            let cycle = graph.cycle_from(entry, is_own).expect("the state is on a cycle");
+            let path = graph.states_at(stem.iter().chain(&cycle).copied());
+            let fits =
+                |at, step: &Move| at < stem.len() || step.label.cause == Cause::Completion(object);
+            let trace = Trace {
+                loop_start: Some(stem.len() - 1),
+                ..self.tracer.follow(&path, fits)?.trace(0)
+            };
+
+            let round = &trace.steps[stem.len() - 1..];
+            let mut known = HashSet::new();
+            let fired = round.iter().flat_map(|step| step.story.fired.iter().copied());
+            let transitions = fired.filter(|&it| known.insert(it)).collect();
+            let state = round[0].story.completed.expect("a completion step has its state");
+            let defect = Defect::CompletionCycle { object, transitions };
+            found.push(violated(self.context, defect, Subject::Vertex(state), trace));
+        }
+        Ok(found)
+    }
+
+    /// A shortest run at whose end `goal` is not met, and can never be met again.
+    fn run_out_of_reach(
+        &mut self,
+        components: &Components,
+        goal: Goal,
+        number: GoalId,
+    ) -> Result<Option<Trace>, Halt> {
+        let graph = self.graph;
+        let has_hope = graph.can_reach(components, |state| graph.raises(state, number));
+        let is_lost = |state: u32| !has_hope[state as usize];
+        let sources = graph.indices().filter(|&from| graph.targets(from).any(is_lost));
+        // A condition on steps may hold as a hopeless state is reached, which is then not yet too late.
+        let misses = |step: &Move| !step.goals.contains(&goal);
+        for from in std::iter::once(None).chain(sources.map(Some)) {
+            let moves =
+                self.tracer.moves(from.map(|it| graph.state(it)))?.into_iter().filter(misses);
+            let mut ends = moves.filter_map(|step| graph.index_of(&step.outcome.ok()?));
+            let Some(end) = ends.find(|&it| is_lost(it)) else { continue };
+            let stem = from.map_or(Vec::new(), |from| graph.path_to(from));
+            let path = graph.states_at(stem.iter().copied().chain([end]));
+            let replay = self.tracer.follow(&path, |at, step| at < stem.len() || misses(step))?;
+            return Ok(Some(Trace { shortest: true, ..replay.trace(0) }));
+        }
+        Ok(None)
+    }
+
+    /// The objects that wait while the others go round in a component that nothing leaves. If the
+    /// others come to a halt too, that is a deadlock.
+    fn stuck_objects(&mut self, components: &Components) -> Result<Vec<Violated>, Halt> {
+        let (graph, actors, model) = (self.graph, self.actors, self.context.model);
+        let movers = |state: u32| {
+            graph.edges(state).iter().filter_map(|edge| Some(actors[edge.group.0 as usize]?.object))
+        };
+        let is_closed = |members: &&[u32]| {
+            let stays = |&at: &u32| graph.targets(at).all(|to| components.are_together(at, to));
+            components.is_on_a_cycle(members[0]) && members.iter().all(stays)
+        };
+        let mut waits = Vec::new();
+        for members in components.members().filter(is_closed) {
+            let moving: BTreeSet<ObjectId> = members.iter().flat_map(|&at| movers(at)).collect();
+            let nearest = *members.iter().min().expect("a component has a member");
+            for object in model.objects.ids().filter(|object| !moving.contains(object)) {
+                let blocked = self.tracer.stepper.blocked(graph.state(nearest), object);
+                waits.extend(
+                    blocked.into_iter().map(|state| (nearest, object, Subject::Vertex(state))),
+                );
+            }
+        }
+        waits.sort_unstable();
+        let mut known = HashSet::new();
+        waits.retain(|(_, _, subject)| known.insert(subject.drawn(model)));
+
+        let mut found = Vec::new();
+        for (end, object, subject) in waits {
+            let may_step =
+                graph.can_reach(components, |state| movers(state).any(|it| it == object));
+            let mut path = graph.path_to(end);
+            path.truncate(path.partition_point(|&state| may_step[state as usize]) + 1);
+            let trace = self.tracer.follow(&graph.states_at(path), |_, _| true)?.trace(0);
+            found.push(violated(self.context, Defect::StuckObject { object }, subject, trace));
+        }
+        Ok(found)
+    }
+}
+
+fn violated(context: &Context, defect: Defect, subject: Subject, trace: Trace) -> Violated {
+    Violated { defect, subject, span: subject.drawn(context.model).0, trace: Some(trace) }
+}
