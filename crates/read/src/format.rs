@@ -15,7 +15,8 @@ pub(crate) enum Format {
     AsciiDoc,
     /// XMI, SCXML, or any other XML.
     Xml,
-    MagicDrawArchive,
+    /// XMI in a zip, from MagicDraw or ArgoUML.
+    Archive,
     StarUml,
     SysMl,
     /// Plain text, which now and then is a diagram.
@@ -31,7 +32,7 @@ impl Format {
             "md" | "markdown" | "mdx" | "mkd" | "qmd" => Self::Markdown,
             "adoc" | "asciidoc" => Self::AsciiDoc,
             "xmi" | "uml" | "xml" | "mdxml" | "emx" | "scxml" => Self::Xml,
-            "mdzip" => Self::MagicDrawArchive,
+            "mdzip" | "zargo" => Self::Archive,
             "mdj" => Self::StarUml,
             "sysml" => Self::SysMl,
             "txt" => Self::Text,

@@ -1,21 +1,24 @@
 //! Readers for the model language and for diagrams.
+//!
+//! [`read_path`] is the way in. A reader of a diagram format gives [`drawing`]s, which say what is
+//! in the picture; `sketch` reads those as their author meant them, and gives the same syntax tree
+//! that [`vsm`] parses. Files are touched only through [`files`].
 
-pub mod drawing;
-pub mod files;
-pub mod mdj;
-pub mod text;
-mod uml;
-pub mod xmi;
-
-pub mod vsm;
+#![forbid(unsafe_code)]
 
 mod document;
+pub mod drawing;
+mod entry;
+pub mod files;
 mod format;
+mod import;
+pub mod mdj;
+mod sketch;
+pub mod text;
+mod uml;
+pub mod vsm;
+pub mod xmi;
 
 pub use document::{Counts, Diagram, DiagramKind, Document, Options, Unread};
+pub use entry::read_path;
 pub use format::may_hold_diagram;
-
-/// Reads the file at `path`, and the files that it refers to.
-pub fn read_path(_: &std::path::Path, _: &dyn files::Files, _: &Options) -> Document {
-    todo!()
-}

@@ -1,7 +1,9 @@
 //! The attributes of a tool's file, as variables where their values can be known.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use veristate_model::syntax::{Expr, ExprKind, Item, Member, Name, StatementKind, Type, TypeKind, Variable};
+use veristate_model::syntax::{
+    Expr, ExprKind, Item, Member, Name, StatementKind, Type, TypeKind, Variable,
+};
 
 use super::graph::{Graph, NodeId};
 use super::notes::{Notes, Reading};
@@ -9,20 +11,30 @@ use super::{Part, scan, spelling, walk};
 use crate::drawing::{Attribute, AttributeType, Enumeration, Text};
 use crate::vsm;
 
-pub(super) fn declare(graph: &mut Graph, parts: &[Part], items: &mut Vec<Item>, is_sketch: bool, notes: &mut Notes) {
+pub(super) fn declare(
+    graph: &mut Graph,
+    parts: &[Part],
+    items: &mut Vec<Item>,
+    is_sketch: bool,
+    notes: &mut Notes,
+) {
     let mut needed: FxHashSet<&str> = FxHashSet::default();
     for (part, root) in parts.iter().zip(graph.roots.clone()) {
         let uses = Uses::of(graph, root);
         let mut seen = FxHashSet::default();
         for attribute in &part.machine.attributes {
             let name = attribute.name.text.as_str();
-            let initial = attribute.default.as_ref().and_then(|text| initial_value(attribute, text, part));
+            let initial =
+                attribute.default.as_ref().and_then(|text| initial_value(attribute, text, part));
             let members = &mut graph.nodes[root].written.members;
             if let Some(declared) = declared_in_comment(members, name) {
                 declared.initial = declared.initial.take().or(initial);
             } else if uses.named.contains(name) && seen.insert(name) {
                 let is_known = attribute.default.is_none() || initial.is_some();
-                match is_known.then(|| uses.type_of(attribute, initial.as_ref(), is_sketch, notes)).flatten() {
+                match is_known
+                    .then(|| uses.type_of(attribute, initial.as_ref(), is_sketch, notes))
+                    .flatten()
+                {
                     Some(ty) => {
                         let initial = initial.or_else(|| zero(attribute));
                         let name = Name::new(name, attribute.name.span);
@@ -45,7 +57,9 @@ pub(super) fn declare(graph: &mut Graph, parts: &[Part], items: &mut Vec<Item>, 
         needed.remove(name.text.as_str());
     }
     let enumerations = parts.iter().flat_map(|part| &part.machine.enumerations);
-    items.extend(enumerations.filter(|each| needed.remove(each.name.text.as_str())).map(enumeration));
+    items.extend(
+        enumerations.filter(|each| needed.remove(each.name.text.as_str())).map(enumeration),
+    );
 }
 
 fn enumeration(drawn: &Enumeration) -> Item {
@@ -80,7 +94,8 @@ fn initial_value(attribute: &Attribute, text: &Text, part: &Part) -> Option<Expr
         let literal = text.text.rsplit([':', '.']).next()?.trim();
         let enumeration = part.machine.enumerations.iter().find(|each| each.name.text == *name)?;
         let ty = Box::new(Name::new(name, text.span).into());
-        let value = Expr { kind: ExprKind::Field(ty, Name::new(literal, text.span)), span: text.span };
+        let value =
+            Expr { kind: ExprKind::Field(ty, Name::new(literal, text.span)), span: text.span };
         return enumeration.literals.iter().any(|each| each.text == literal).then_some(value);
     }
     let value = vsm::expression(&spelling::condition(&text.text), text.span).ok()?;
@@ -143,8 +158,12 @@ impl Uses {
             };
             for statement in walk::statements(&behavior.body) {
                 let (place, value) = match statement {
-                    StatementKind::Assign { place, operator: None, value } => (place, integer(value)),
-                    StatementKind::Assign { place, .. } | StatementKind::AssignAny(place) => (place, None),
+                    StatementKind::Assign { place, operator: None, value } => {
+                        (place, integer(value))
+                    }
+                    StatementKind::Assign { place, .. } | StatementKind::AssignAny(place) => {
+                        (place, None)
+                    }
                     _ => continue,
                 };
                 if let ExprKind::Name(name) = &place.kind {
@@ -155,7 +174,13 @@ impl Uses {
     }
 
     /// An attribute that the machine never sets is most likely an input, which others set.
-    fn type_of(&self, attribute: &Attribute, initial: Option<&Expr>, is_sketch: bool, notes: &mut Notes) -> Option<Type> {
+    fn type_of(
+        &self,
+        attribute: &Attribute,
+        initial: Option<&Expr>,
+        is_sketch: bool,
+        notes: &mut Notes,
+    ) -> Option<Type> {
         let Text { text: name, span } = &attribute.name;
         let assigned = self.assigned.get(name).map_or(&[][..], Vec::as_slice);
         if self.in_prose.contains(name) || assigned.is_empty() && is_sketch {
@@ -167,7 +192,11 @@ impl Uses {
         let mut values = assigned.iter().copied().collect::<Option<Vec<i32>>>()?;
         values.push(initial.and_then(integer).unwrap_or(0));
         notes.assume_of(Reading::ATTRIBUTE_VALUES, &attribute.name);
-        let end = |&value: &i32| Box::new(Expr { kind: ExprKind::Integer(value.into()), span: *span });
-        Some(Type { kind: TypeKind::Range(end(values.iter().min()?), end(values.iter().max()?)), span: *span })
+        let end =
+            |&value: &i32| Box::new(Expr { kind: ExprKind::Integer(value.into()), span: *span });
+        Some(Type {
+            kind: TypeKind::Range(end(values.iter().min()?), end(values.iter().max()?)),
+            span: *span,
+        })
     }
 }

@@ -28,13 +28,15 @@ fn read_by_arrows(graph: &mut Graph, bar: NodeId, notes: &mut Notes) {
         return;
     }
     let (drawn, span, outgoing) = (node.kind, node.span, graph.outgoing(bar));
-    let unguarded = outgoing.iter().filter(|&&edge| graph.edges[edge].label.guard.is_none()).count();
+    let unguarded =
+        outgoing.iter().filter(|&&edge| graph.edges[edge].label.guard.is_none()).count();
     match (drawn, graph.incoming(bar).len(), outgoing.len(), node.region) {
         (_, ..=1, 1, _) => graph.nodes[bar].kind = VertexKind::Junction,
         (VertexKind::Fork, 2.., 1, _) => graph.nodes[bar].kind = VertexKind::Join,
         (VertexKind::Join, ..=1, 2.., _) => graph.nodes[bar].kind = VertexKind::Fork,
         (VertexKind::Join, 2.., 2.., Some(region)) => {
-            let kind = if unguarded == outgoing.len() { VertexKind::Fork } else { VertexKind::Choice };
+            let kind =
+                if unguarded == outgoing.len() { VertexKind::Fork } else { VertexKind::Choice };
             let second = graph.add_to(region, &graph.nodes[bar].name.clone(), kind, span);
             outgoing.into_iter().for_each(|edge| graph.set_source(edge, second));
             graph.connect(bar, second, span);
@@ -51,10 +53,12 @@ fn read_fork(graph: &mut Graph, fork: NodeId, notes: &mut Notes) {
         let label = &graph.edges[edge].label;
         label.guard.is_some() && branches::guard(label).is_none()
     });
-    let is_dead_end = |&node: &NodeId| matches!(graph.nodes[node].kind, VertexKind::Join | VertexKind::ExitPoint);
+    let is_dead_end =
+        |&node: &NodeId| matches!(graph.nodes[node].kind, VertexKind::Join | VertexKind::ExitPoint);
     let can_fork = !has_else && !targets.iter().any(is_dead_end);
     if !can_fork || !are_orthogonal(graph, &targets) {
-        let (reading, read_as) = match separate_branches(graph, fork, &targets).filter(|_| can_fork) {
+        let (reading, read_as) = match separate_branches(graph, fork, &targets).filter(|_| can_fork)
+        {
             Some(branches) => {
                 make_regions(graph, fork, branches);
                 (Reading::FORK_REGIONS, "its branches are read as orthogonal regions")
@@ -64,7 +68,10 @@ fn read_fork(graph: &mut Graph, fork: NodeId, notes: &mut Notes) {
                 (Reading::FORK_CHOICE, "its branches share a state, so it is read as a choice")
             }
         };
-        let message = format!("the fork `{}` does not lead into different regions; {read_as}", graph.called(fork));
+        let message = format!(
+            "the fork `{}` does not lead into different regions; {read_as}",
+            graph.called(fork)
+        );
         warn(graph, fork, reading, message, notes);
     }
     if graph.nodes[fork].kind == VertexKind::Fork {
@@ -73,11 +80,15 @@ fn read_fork(graph: &mut Graph, fork: NodeId, notes: &mut Notes) {
 }
 
 fn read_join(graph: &mut Graph, join: NodeId, notes: &mut Notes) {
-    let sources: Vec<NodeId> = graph.incoming(join).iter().map(|&edge| graph.edges[edge].source).collect();
+    let sources: Vec<NodeId> =
+        graph.incoming(join).iter().map(|&edge| graph.edges[edge].source).collect();
     let are_states = sources.iter().all(|&node| graph.nodes[node].kind == VertexKind::State);
     if !are_states || !are_orthogonal(graph, &sources) {
         graph.nodes[join].kind = VertexKind::Junction;
-        let message = format!("the join `{}` does not come from different regions; it is read as a merge", graph.called(join));
+        let message = format!(
+            "the join `{}` does not come from different regions; it is read as a merge",
+            graph.called(join)
+        );
         warn(graph, join, Reading::JOIN_MERGE, message, notes);
     }
     branches::grant_prose(graph, &graph.outgoing(join), notes);
@@ -87,7 +98,9 @@ fn warn(graph: &Graph, bar: NodeId, reading: Reading, message: String, notes: &m
     let (name, span) = (graph.called(bar), graph.nodes[bar].span);
     let hint = "draw branches that run side by side in the regions of one state, and alternatives with a choice";
     notes.assume(reading, name, span);
-    notes.diagnostics.push(Diagnostic::warning(span, message).of_check("orthogonality").about(name).with_hint(hint));
+    notes.diagnostics.push(
+        Diagnostic::warning(span, message).of_check("orthogonality").about(name).with_hint(hint),
+    );
 }
 
 /// Whether each two of `nodes` lie in different regions of one state.
@@ -113,7 +126,8 @@ fn separate_branches(graph: &Graph, fork: NodeId, targets: &[NodeId]) -> Option<
     let region = graph.nodes[fork].region?;
     let mut branch_of: FxHashMap<NodeId, usize> = FxHashMap::default();
     let mut branches = Vec::new();
-    let is_end = |node: NodeId| matches!(graph.nodes[node].kind, VertexKind::Final | VertexKind::Terminate);
+    let is_end =
+        |node: NodeId| matches!(graph.nodes[node].kind, VertexKind::Final | VertexKind::Terminate);
     for (branch, &target) in targets.iter().enumerate() {
         let first = graph.lift(target, region).filter(|&node| !is_end(node))?;
         let (mut nodes, mut pending) = (Vec::new(), vec![first]);
@@ -123,7 +137,9 @@ fn separate_branches(graph: &Graph, fork: NodeId, targets: &[NodeId]) -> Option<
                 None if node != fork => nodes.push(node),
                 _ => return None,
             }
-            let is_own = |source| graph.lift(source, region).and_then(|each| branch_of.get(&each)) == Some(&branch);
+            let is_own = |source| {
+                graph.lift(source, region).and_then(|each| branch_of.get(&each)) == Some(&branch)
+            };
             for edge in graph.subtree(node).into_iter().flat_map(|inner| graph.outgoing(inner)) {
                 let Some(next) = graph.lift(graph.edges[edge].target, region) else { continue };
                 let waits_for_others = graph.nodes[next].kind == VertexKind::Join
@@ -135,15 +151,24 @@ fn separate_branches(graph: &Graph, fork: NodeId, targets: &[NodeId]) -> Option<
         branches.push(nodes);
     }
     let inner = || branch_of.keys().flat_map(|&node| graph.subtree(node));
-    let is_from_inside = |source: NodeId| source == fork || graph.lift(source, region).is_some_and(|each| branch_of.contains_key(&each));
-    let is_closed = inner().flat_map(|node| graph.incoming(node)).all(|edge| is_from_inside(graph.edges[edge].source));
+    let is_from_inside = |source: NodeId| {
+        source == fork
+            || graph.lift(source, region).is_some_and(|each| branch_of.contains_key(&each))
+    };
+    let is_closed = inner()
+        .flat_map(|node| graph.incoming(node))
+        .all(|edge| is_from_inside(graph.edges[edge].source));
     let has_room = inner().all(|node| graph.ancestry(node).count() < MAX_STATE_DEPTH / 2);
     (is_closed && has_room).then_some(branches)
 }
 
 fn make_regions(graph: &mut Graph, fork: NodeId, branches: Vec<Vec<NodeId>>) {
     let Some(region) = graph.nodes[fork].region else { return };
-    let name = if graph.nodes[fork].name.is_empty() { "Parallel".to_owned() } else { format!("{}_branches", graph.called(fork)) };
+    let name = if graph.nodes[fork].name.is_empty() {
+        "Parallel".to_owned()
+    } else {
+        format!("{}_branches", graph.called(fork))
+    };
     let state = graph.add_to(region, &name, VertexKind::State, graph.nodes[fork].span);
     for nodes in branches {
         let region = graph.add_region(state);

@@ -26,7 +26,10 @@ fn is_else(label: &Label) -> bool {
 /// Has `label` hold only if `condition` does too.
 pub(super) fn require(label: &mut Label, condition: Expr) {
     let span = label.guard.as_ref().map_or(condition.span, Guard::span);
-    set_guard(label, condition::all(guard(label).cloned().into_iter().chain([condition]).collect(), span));
+    set_guard(
+        label,
+        condition::all(guard(label).cloned().into_iter().chain([condition]).collect(), span),
+    );
 }
 
 fn set_guard(label: &mut Label, condition: Expr) {
@@ -52,12 +55,13 @@ pub(super) fn read_connection_points(graph: &mut Graph, notes: &mut Notes) {
             notes.assume(Reading::LOOSE_POINT, name, span);
             let region = graph.nodes[state].region.unwrap_or_else(|| graph.first_region(state));
             graph.place(id, region);
-            graph.nodes[id].kind = match (kind, graph.incoming(id).is_empty(), graph.outgoing(id).is_empty()) {
-                (VertexKind::EntryPoint, true, _) if is_of_machine => VertexKind::Initial,
-                (_, _, true) if is_of_machine => VertexKind::Final,
-                (_, true, _) | (_, _, true) => VertexKind::State,
-                _ => VertexKind::Junction,
-            };
+            graph.nodes[id].kind =
+                match (kind, graph.incoming(id).is_empty(), graph.outgoing(id).is_empty()) {
+                    (VertexKind::EntryPoint, true, _) if is_of_machine => VertexKind::Initial,
+                    (_, _, true) if is_of_machine => VertexKind::Final,
+                    (_, true, _) | (_, _, true) => VertexKind::State,
+                    _ => VertexKind::Junction,
+                };
         }
     }
     graph.edge_ids().into_iter().for_each(|edge| read_kind(graph, edge, notes));
@@ -78,14 +82,20 @@ fn connects(graph: &Graph, point: NodeId, state: NodeId) -> bool {
 fn read_kind(graph: &mut Graph, id: EdgeId, notes: &mut Notes) {
     let edge = &graph.edges[id];
     let (source, target, span) = (edge.source, edge.target, edge.span);
-    let stays_inside = graph.nodes[source].kind == VertexKind::State && source != target && graph.contains(source, target);
+    let stays_inside = graph.nodes[source].kind == VertexKind::State
+        && source != target
+        && graph.contains(source, target);
     if edge.kind == ArrowKind::Local && !stays_inside {
         notes.assume(Reading::NOT_LOCAL, graph.describe(id), span);
         graph.edges[id].kind = ArrowKind::External;
     }
     // In UML the source's region would be left and stay inactive, which hardly anyone means.
-    let leads_out = source != target && graph.nodes[source].region.is_some() && graph.contains(target, source);
-    if let Some(region) = graph.nodes[target].region.filter(|_| leads_out && graph.nodes[source].kind != VertexKind::Initial) {
+    let leads_out =
+        source != target && graph.nodes[source].region.is_some() && graph.contains(target, source);
+    if let Some(region) = graph.nodes[target]
+        .region
+        .filter(|_| leads_out && graph.nodes[source].kind != VertexKind::Initial)
+    {
         notes.assume(Reading::RE_ENTRY, graph.describe(id), span);
         let name = format!("{} again", graph.called(target));
         let turn = graph.add_to(region, &name, VertexKind::Choice, span);
@@ -97,7 +107,8 @@ fn read_kind(graph: &mut Graph, id: EdgeId, notes: &mut Notes) {
 pub(super) fn read_choices(graph: &mut Graph, notes: &mut Notes) {
     for choice in graph.of_kind(is_branching) {
         let edges = graph.outgoing(choice);
-        let unguarded: Vec<EdgeId> = edges.iter().copied().filter(|&edge| graph.edges[edge].label.guard.is_none()).collect();
+        let unguarded: Vec<EdgeId> =
+            edges.iter().copied().filter(|&edge| graph.edges[edge].label.guard.is_none()).collect();
         let has_else = edges.iter().any(|&edge| is_else(&graph.edges[edge].label));
         if let ([only], 2.., false) = (&unguarded[..], edges.len(), has_else) {
             let span = graph.edges[*only].span;
@@ -106,16 +117,23 @@ pub(super) fn read_choices(graph: &mut Graph, notes: &mut Notes) {
         }
     }
     break_loops(graph, notes);
-    graph.of_kind(is_branching).into_iter().for_each(|choice| let_some_branch_hold(graph, choice, notes));
+    graph
+        .of_kind(is_branching)
+        .into_iter()
+        .for_each(|choice| let_some_branch_hold(graph, choice, notes));
 }
 
 /// Where guards in prose could all be false at once, they are granted instead.
 pub(super) fn let_some_branch_hold(graph: &mut Graph, choice: NodeId, notes: &mut Notes) {
     let edges = graph.outgoing(choice);
     let labels = || edges.iter().map(|&edge| &graph.edges[edge].label);
-    let literals: FxHashSet<(&str, bool)> = labels().filter_map(|label| condition::literal(guard(label)?)).collect();
+    let literals: FxHashSet<(&str, bool)> =
+        labels().filter_map(|label| condition::literal(guard(label)?)).collect();
     let has_opposites = literals.iter().any(|&(name, holds)| literals.contains(&(name, !holds)));
-    if !has_opposites && !labels().any(|label| guard(label).is_none()) && grant_prose(graph, &edges, notes) {
+    if !has_opposites
+        && !labels().any(|label| guard(label).is_none())
+        && grant_prose(graph, &edges, notes)
+    {
         notes.assume(Reading::SOME_BRANCH, graph.called(choice), graph.nodes[choice].span);
     }
 }
@@ -125,10 +143,15 @@ pub(super) fn grant_prose(graph: &mut Graph, edges: &[EdgeId], notes: &mut Notes
     let mut has_prose = false;
     for &edge in edges {
         let edge = &mut graph.edges[edge];
-        let Some(prose) = guard(&edge.label).filter(|guard| condition::has_prose(guard)) else { continue };
+        let Some(prose) = guard(&edge.label).filter(|guard| condition::has_prose(guard)) else {
+            continue;
+        };
         let granted = condition::granted(prose, true);
         set_guard(&mut edge.label, granted);
-        edge.words.guards.iter().for_each(|words| notes.remark(edge.span, &format!("[{}]", words.text)));
+        edge.words
+            .guards
+            .iter()
+            .for_each(|words| notes.remark(edge.span, &format!("[{}]", words.text)));
         has_prose = true;
     }
     has_prose
@@ -175,11 +198,13 @@ pub(super) fn read_alternatives(graph: &mut Graph, notes: &mut Notes) {
     for state in graph.of_kind(|kind| kind == VertexKind::State) {
         for rivals in by_trigger(graph, state) {
             read_priorities(graph, rivals.clone(), notes);
-            let (fallbacks, others): (Vec<_>, Vec<_>) = rivals.iter().partition(|&&edge| is_else(&graph.edges[edge].label));
+            let (fallbacks, others): (Vec<_>, Vec<_>) =
+                rivals.iter().partition(|&&edge| is_else(&graph.edges[edge].label));
             for fallback in fallbacks {
                 let span = graph.edges[fallback].span;
                 notes.assume(Reading::ELSE_ON_STATE, graph.describe(fallback), span);
-                let guards = others.iter().filter_map(|&edge| guard(&graph.edges[edge].label).cloned());
+                let guards =
+                    others.iter().filter_map(|&edge| guard(&graph.edges[edge].label).cloned());
                 let none_holds = condition::not(condition::any(guards.collect(), span));
                 set_guard(&mut graph.edges[fallback].label, none_holds);
             }
@@ -201,7 +226,8 @@ fn by_trigger(graph: &Graph, state: NodeId) -> Vec<Vec<EdgeId>> {
         if events.is_empty() {
             events.push(None);
         }
-        let group = events.iter().find_map(|event| group_of.get(event).copied()).unwrap_or(groups.len());
+        let group =
+            events.iter().find_map(|event| group_of.get(event).copied()).unwrap_or(groups.len());
         group_of.extend(events.into_iter().map(|event| (event, group)));
         groups.resize_with(groups.len().max(group + 1), Vec::new);
         groups[group].push(edge);
@@ -214,14 +240,17 @@ fn by_trigger(graph: &Graph, state: NodeId) -> Vec<Vec<EdgeId>> {
 fn read_priorities(graph: &mut Graph, mut rivals: Vec<EdgeId>, notes: &mut Notes) {
     rivals.sort_by_key(|&edge| graph.edges[edge].words.priority.unwrap_or(u32::MAX));
     let (mut earlier_guards, mut earlier_effects) = (Vec::new(), Vec::new());
-    let has_default = rivals.iter().any(|&id| graph.edges[id].words.priority.is_none() && graph.edges[id].label.guard.is_none());
+    let has_default = rivals.iter().any(|&id| {
+        graph.edges[id].words.priority.is_none() && graph.edges[id].label.guard.is_none()
+    });
     let last_numbered = rivals.iter().rposition(|&id| graph.edges[id].words.priority.is_some());
     let Some(last_numbered) = last_numbered.filter(|_| rivals.len() > 1) else { return };
     for (index, &id) in rivals.iter().enumerate() {
         let (edge, later) = (&graph.edges[id], &rivals[index + 1..]);
         let (span, own_guard) = (edge.span, guard(&edge.label).cloned());
         let is_action = edge.kind == ArrowKind::Internal && edge.label.guard.is_none();
-        let later_guards: Vec<Expr> = later.iter().filter_map(|&each| guard(&graph.edges[each].label).cloned()).collect();
+        let later_guards: Vec<Expr> =
+            later.iter().filter_map(|&each| guard(&graph.edges[each].label).cloned()).collect();
         let own_effect = edge.label.effect.clone().map(|effect| effect.body).unwrap_or_default();
         let edge = &mut graph.edges[id];
         if !is_else(&edge.label) {
@@ -239,6 +268,9 @@ fn read_priorities(graph: &mut Graph, mut rivals: Vec<EdgeId>, notes: &mut Notes
         }
         earlier_guards.extend(own_guard);
         let words = edge.words.triggers.first().map(super::label::text_of);
-        notes.assume_of(Reading::PRIORITY, &words.unwrap_or(drawing::Text::new(graph.describe(id), span)));
+        notes.assume_of(
+            Reading::PRIORITY,
+            &words.unwrap_or(drawing::Text::new(graph.describe(id), span)),
+        );
     }
 }

@@ -3,8 +3,8 @@
 use rustc_hash::FxHashSet;
 use veristate_model::Span;
 use veristate_model::syntax::{
-    Behavior, BehaviorKind, Binding, Expr, ExprKind, Guard, Item, Label, Member,
-    StateBehavior, Statement, StatementKind, Trigger,
+    Behavior, BehaviorKind, Binding, Expr, ExprKind, Guard, Item, Label, Member, StateBehavior,
+    Statement, StatementKind, Trigger,
 };
 
 use super::graph::{EdgeId, Graph, NodeId};
@@ -14,11 +14,25 @@ use super::{condition, label, names, scan, spelling, walk};
 use crate::drawing::{self, Text, VertexKind, not_understood};
 
 /// `is_annotated` says that the author is known to write in the model language.
-pub(super) fn read(graph: &mut Graph, items: &[Item], surroundings: &[Item], is_annotated: bool, notes: &mut Notes) {
+pub(super) fn read(
+    graph: &mut Graph,
+    items: &[Item],
+    surroundings: &[Item],
+    is_annotated: bool,
+    notes: &mut Notes,
+) {
     let variables = variables(graph, items.iter().chain(surroundings));
     let mut probe = Probe::default();
     let pass = |probe: &mut Probe, may_send| {
-        Pass { graph, variables: &variables, probe, may_send, has_prose_action: false, notes: Notes::default() }.run()
+        Pass {
+            graph,
+            variables: &variables,
+            probe,
+            may_send,
+            has_prose_action: false,
+            notes: Notes::default(),
+        }
+        .run()
     };
     pass(&mut probe, true);
     probe.settle(graph, items.iter().chain(surroundings));
@@ -89,7 +103,11 @@ impl<'a> Pass<'a> {
 
     fn label(&mut self, id: EdgeId, asks: bool) -> Label {
         let edge = &self.graph.edges[id];
-        let scope = Scope { root: self.graph.root_of(edge.source), event: self.event(id), is_activity: false };
+        let scope = Scope {
+            root: self.graph.root_of(edge.source),
+            event: self.event(id),
+            is_activity: false,
+        };
         let mut triggers = edge.label.triggers.clone();
         let mut conditions = Vec::new();
         for trigger in &edge.words.triggers {
@@ -113,7 +131,8 @@ impl<'a> Pass<'a> {
             }
         };
         let effects = edge.words.effects.iter();
-        let body = effects.flat_map(|effect| self.statements(scope, effect, edge.span, "/")).collect();
+        let body =
+            effects.flat_map(|effect| self.statements(scope, effect, edge.span, "/")).collect();
         Label { triggers, guard, effect: behavior(body) }
     }
 
@@ -154,7 +173,10 @@ impl<'a> Pass<'a> {
             members.extend(own.map(Member::Behavior));
         }
         for text in &node.words.invariants {
-            let text = text.inside('{', '}').or_else(|| text.inside('[', ']')).unwrap_or_else(|| text.clone());
+            let text = text
+                .inside('{', '}')
+                .or_else(|| text.inside('[', ']'))
+                .unwrap_or_else(|| text.clone());
             match self.code_condition(Scope { root, event: None, is_activity: false }, &text) {
                 Ok(invariant) => members.push(Member::Invariant(invariant)),
                 Err(reason) => {
@@ -168,7 +190,8 @@ impl<'a> Pass<'a> {
 
     fn code_condition(&mut self, scope: Scope, text: &Text) -> Result<Expr, String> {
         let as_typed = self.probe.condition(scope, &text.text, text.span);
-        as_typed.or_else(|_| self.probe.condition(scope, &spelling::condition(&text.text), text.span))
+        as_typed
+            .or_else(|_| self.probe.condition(scope, &spelling::condition(&text.text), text.span))
     }
 
     fn condition(&mut self, scope: Scope, text: &Text) -> Expr {
@@ -182,7 +205,13 @@ impl<'a> Pass<'a> {
     }
 
     /// The code in `effect`. Its prose is kept as a remark at `place`, after `prefix`.
-    fn statements(&mut self, scope: Scope, effect: &Text, place: Span, prefix: &str) -> Vec<Statement> {
+    fn statements(
+        &mut self,
+        scope: Scope,
+        effect: &Text,
+        place: Span,
+        prefix: &str,
+    ) -> Vec<Statement> {
         if let Ok(whole) = self.code(scope, effect) {
             return whole;
         }
@@ -200,7 +229,8 @@ impl<'a> Pass<'a> {
         }
         if prose.len() == count && count > 1 {
             let names_variable = |(piece, _): &(Text, String)| self.variable_in(piece).is_some();
-            let reason = prose.iter().find(|each| names_variable(each)).map(|(_, reason)| reason.clone());
+            let reason =
+                prose.iter().find(|each| names_variable(each)).map(|(_, reason)| reason.clone());
             prose = vec![(effect.clone(), reason.unwrap_or_default())];
         }
         for (piece, reason) in prose {
@@ -213,13 +243,16 @@ impl<'a> Pass<'a> {
 
     fn code(&mut self, scope: Scope, text: &Text) -> Result<Vec<Statement>, String> {
         let as_typed = self.probe.behavior(scope, &text.text, text.span);
-        let code = as_typed.or_else(|_| self.probe.behavior(scope, &spelling::statement(&text.text), text.span))?;
+        let code = as_typed
+            .or_else(|_| self.probe.behavior(scope, &spelling::statement(&text.text), text.span))?;
         for statement in walk::statements(&code.body) {
             match statement {
                 StatementKind::Wait(_) | StatementKind::Send { delay: Some(_), .. } => {
                     return Err("a sketch has no clock".to_owned());
                 }
-                StatementKind::Send { .. } | StatementKind::Broadcast(_) | StatementKind::Accept(_)
+                StatementKind::Send { .. }
+                | StatementKind::Broadcast(_)
+                | StatementKind::Accept(_)
                     if !self.may_send =>
                 {
                     return Err(String::new());
@@ -252,7 +285,8 @@ impl<'a> Pass<'a> {
     fn prose(&mut self, reading: Reading, text: &Text, reason: &str) {
         self.notes.assume_of(reading, text);
         if let Some(variable) = self.variable_in(text) {
-            let message = format!("`{}` names `{variable}`, but is read as prose", names::clean(&text.text));
+            let message =
+                format!("`{}` names `{variable}`, but is read as prose", names::clean(&text.text));
             let hint = format!("it is not valid in the model language: {reason}");
             self.notes.diagnostics.push(not_understood(text.span, message).with_hint(hint));
         }

@@ -39,7 +39,8 @@ impl Comments {
 
 /// Reads the comments of one drawing. `allow`, `deny` and mistakes go to `diagram`.
 pub(super) fn read(lines: &[Text], diagram: &mut Diagram) -> Comments {
-    static LIST: LazyLock<Regex> = LazyLock::new(|| pattern(r"^(allow|deny|ignore)(?:\s+[\w`]|\s*$)"));
+    static LIST: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r"^(allow|deny|ignore)(?:\s+[\w`]|\s*$)"));
     static SEPARATOR: LazyLock<Regex> = LazyLock::new(|| pattern(r"[,\s]+"));
     let mut comments = Comments::default();
     for text in entries(lines) {
@@ -98,11 +99,18 @@ fn entries(lines: &[Text]) -> Vec<Text> {
 }
 
 fn without_literals(line: &str) -> String {
-    static LITERAL: LazyLock<Regex> = LazyLock::new(|| pattern(r#"//.*|`[^`]*`|"(?:[^"\\]|\\.)*""#));
-    LITERAL.replace_all(line, |found: &regex::Captures| if found[0].starts_with('/') { "" } else { "_" }).into_owned()
+    static LITERAL: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r#"//.*|`[^`]*`|"(?:[^"\\]|\\.)*""#));
+    LITERAL
+        .replace_all(
+            line,
+            |found: &regex::Captures| if found[0].starts_with('/') { "" } else { "_" },
+        )
+        .into_owned()
 }
 
 fn ends_with_operator(code: &str) -> bool {
-    static OPERATOR: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?:[,+&|]|\s(?:and|or|implies))\s*$"));
+    static OPERATOR: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r"(?:[,+&|]|\s(?:and|or|implies))\s*$"));
     OPERATOR.is_match(code)
 }

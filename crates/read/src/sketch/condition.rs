@@ -22,13 +22,22 @@ pub(super) fn read(text: &Text, piece: &mut dyn FnMut(&Text, bool) -> Option<Exp
     read_within(text, piece, MAX_DEPTH)
 }
 
-fn read_within(text: &Text, piece: &mut dyn FnMut(&Text, bool) -> Option<Expr>, depth: usize) -> Expr {
+fn read_within(
+    text: &Text,
+    piece: &mut dyn FnMut(&Text, bool) -> Option<Expr>,
+    depth: usize,
+) -> Expr {
     static OR: LazyLock<Regex> = LazyLock::new(|| pattern(r"\|\|?|\s(?i:or)\s|∨"));
     static AND: LazyLock<Regex> = LazyLock::new(|| pattern(r"&&?|\s(?i:and)\s|∧"));
     static NOT: LazyLock<Regex> = LazyLock::new(|| pattern(r"^(?:[!¬]|(?i:not?)\s|not\b)"));
     let span = text.span;
-    let operands = |separator| Some(text.split(separator)).filter(|parts| parts.len() > 1 && parts.iter().all(|part| !part.text.is_empty()));
-    let negated = || NOT.find(&text.text).map(|not| text.after(not.end())).filter(|rest| !rest.text.is_empty());
+    let operands = |separator| {
+        Some(text.split(separator))
+            .filter(|parts| parts.len() > 1 && parts.iter().all(|part| !part.text.is_empty()))
+    };
+    let negated = || {
+        NOT.find(&text.text).map(|not| text.after(not.end())).filter(|rest| !rest.text.is_empty())
+    };
     let (parts, join): (Vec<Text>, fn(Vec<Expr>, Span) -> Expr) = if depth == 0 {
         (vec![], all)
     } else if let Some(parts) = operands(&OR) {
@@ -52,7 +61,8 @@ pub(super) fn unknown(text: &str, span: Span) -> Expr {
     static COMPARISON: LazyLock<Regex> = LazyLock::new(|| {
         pattern(r"^((?:[^<>=!≤≥≠]|->)+?) ?(===?|!==?|<>|<=|>=|[=<>≤≥≠]) ?([^<>=!≤≥≠]+)$")
     });
-    static DENIAL: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i) not\b|\b(is|are|was|were)n't\b"));
+    static DENIAL: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r"(?i) not\b|\b(is|are|was|were)n't\b"));
     let text = names::clean(text);
     let (name, is_negated) = if let Some(found) = COMPARISON.captures(&text) {
         let (operator, is_negated) = match &found[2] {
@@ -70,7 +80,8 @@ pub(super) fn unknown(text: &str, span: Span) -> Expr {
     } else {
         (DENIAL.replace(&text, "${1}").into_owned(), DENIAL.is_match(&text))
     };
-    let unknown = Expr { kind: ExprKind::Unknown(Some(name).filter(|name| !name.is_empty())), span };
+    let unknown =
+        Expr { kind: ExprKind::Unknown(Some(name).filter(|name| !name.is_empty())), span };
     if is_negated { not(unknown) } else { unknown }
 }
 
@@ -117,7 +128,8 @@ pub(super) fn has_prose(condition: &Expr) -> bool {
 /// `condition`, where all its prose goes the way that makes it `wanted`.
 pub(super) fn granted(condition: &Expr, wanted: bool) -> Expr {
     let span = condition.span;
-    let each = |operands: &[Expr]| operands.iter().map(|operand| granted(operand, wanted)).collect();
+    let each =
+        |operands: &[Expr]| operands.iter().map(|operand| granted(operand, wanted)).collect();
     match &condition.kind {
         ExprKind::Unknown(_) => Expr { kind: ExprKind::Bool(wanted), span },
         ExprKind::Not(operand) => not(granted(operand, !wanted)),

@@ -24,18 +24,24 @@ pub(super) enum Line {
 /// Cuts a description where a new line starts a new item rather than goes on with the last.
 pub(super) fn items(description: &Text) -> Vec<Text> {
     static ITEM: LazyLock<Regex> = LazyLock::new(|| {
-        pattern(r"^ *(?:(?:on )?[\w()]+ *(?:\[[^\n]*\] *)?/|(?i:entry|exit|do) *:|defer |invariant )")
+        pattern(
+            r"^ *(?:(?:on )?[\w()]+ *(?:\[[^\n]*\] *)?/|(?i:entry|exit|do) *:|defer |invariant )",
+        )
     });
     let text = &description.text;
-    let breaks = scan::top_level(text).filter(|&(at, each)| each == '\n' && ITEM.is_match(&text[at + 1..]));
-    let cuts: Vec<usize> = [0].into_iter().chain(breaks.map(|(at, _)| at)).chain([text.len()]).collect();
+    let breaks =
+        scan::top_level(text).filter(|&(at, each)| each == '\n' && ITEM.is_match(&text[at + 1..]));
+    let cuts: Vec<usize> =
+        [0].into_iter().chain(breaks.map(|(at, _)| at)).chain([text.len()]).collect();
     let items = cuts.windows(2).map(|pair| description.part(pair[0]..pair[1]));
     items.filter(|item| !item.text.is_empty()).collect()
 }
 
 pub(super) fn read(line: &Text) -> Line {
     static KEYWORD: LazyLock<Regex> = LazyLock::new(|| {
-        pattern(r"^:?\s*(?i:(defer)(?:\s*[/:]|\s)|(invariant)(?:\s*[/:]|\s)|(comment\s*/)|(internal\s*:)|(?:on|event)\s+\w)")
+        pattern(
+            r"^:?\s*(?i:(defer)(?:\s*[/:]|\s)|(invariant)(?:\s*[/:]|\s)|(comment\s*/)|(internal\s*:)|(?:on|event)\s+\w)",
+        )
     });
     if let Some(action) = action(line) {
         return Line::Action(action);

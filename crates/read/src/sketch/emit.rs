@@ -25,12 +25,18 @@ pub(super) const PSEUDOSTATES: [(VertexKind, PseudostateKind); 9] = [
 
 /// The whole model: the declarations of `items`, the machines, then the rest of `items`.
 /// With `full_paths`, no vertex is named by less than its whole path.
-pub(super) fn file(graph: &Graph, items: Vec<Item>, full_paths: bool, notes: &mut Notes) -> syntax::File {
+pub(super) fn file(
+    graph: &Graph,
+    items: Vec<Item>,
+    full_paths: bool,
+    notes: &mut Notes,
+) -> syntax::File {
     let mut emitter = Emitter::new(graph, full_paths);
     for edge in graph.edge_ids() {
         notes.diagnostics.extend(emitter.add_transition(edge).err().map(|error| *error));
     }
-    let comes_later = |item: &Item| matches!(item, Item::Object(_) | Item::Environment(_) | Item::Check(_));
+    let comes_later =
+        |item: &Item| matches!(item, Item::Object(_) | Item::Environment(_) | Item::Check(_));
     let (later, mut items): (Vec<Item>, Vec<Item>) = items.into_iter().partition(comes_later);
     items.extend(graph.roots.iter().map(|&root| Item::Machine(emitter.machine(root))));
     items.extend(later);
@@ -46,7 +52,9 @@ pub(super) fn skeletons(graph: &Graph) -> Vec<syntax::Machine> {
 /// The whole path of `node`, with each region that has a name.
 pub(super) fn path(graph: &Graph, node: NodeId) -> Path {
     let mut names = Vec::new();
-    for each in graph.ancestry(node).map(|each| &graph.nodes[each]).filter(|each| each.parent.is_some()) {
+    for each in
+        graph.ancestry(node).map(|each| &graph.nodes[each]).filter(|each| each.parent.is_some())
+    {
         names.push(Name::new(&each.name, each.span));
         let region = each.region.and_then(|region| graph.regions[region].name.as_ref());
         names.extend(region.map(|name| Name::new(name, each.span)));
@@ -113,7 +121,8 @@ impl<'a> Emitter<'a> {
             return Err(Box::new(error.about(graph.describe(id))));
         }
         let (name, label, span) = (edge.name.clone(), edge.label.clone(), edge.span);
-        let (home, member) = if edge.kind == ArrowKind::Internal && source.kind == VertexKind::State {
+        let (home, member) = if edge.kind == ArrowKind::Internal && source.kind == VertexKind::State
+        {
             (Home::Body(edge.source), Member::Internal(InternalTransition { name, label, span }))
         } else {
             let (home, from) = match source.region.filter(|_| source.kind == VertexKind::Initial) {
@@ -121,7 +130,14 @@ impl<'a> Emitter<'a> {
                 None => (self.home(id), self.reference(edge.source, id).into()),
             };
             let plain = Transition::new(from, self.reference(edge.target, id), label, span);
-            (home, Member::Transition(Transition { name, local: edge.kind == ArrowKind::Local, ..plain }))
+            (
+                home,
+                Member::Transition(Transition {
+                    name,
+                    local: edge.kind == ArrowKind::Local,
+                    ..plain
+                }),
+            )
         };
         self.transitions.entry(home).or_default().push(member);
         Ok(())
@@ -131,9 +147,12 @@ impl<'a> Emitter<'a> {
     fn home(&self, edge: EdgeId) -> Home {
         let (graph, edge) = (self.graph, &self.graph.edges[edge]);
         let mut regions = graph.ancestry(edge.source).filter_map(|each| graph.nodes[each].region);
-        let around_target: Vec<_> = graph.ancestry(edge.target).map(|each| graph.nodes[each].region).collect();
+        let around_target: Vec<_> =
+            graph.ancestry(edge.target).map(|each| graph.nodes[each].region).collect();
         match regions.find(|&region| around_target.contains(&Some(region))) {
-            Some(region) if self.is_unique(edge.source) && self.is_unique(edge.target) => Home::Region(region),
+            Some(region) if self.is_unique(edge.source) && self.is_unique(edge.target) => {
+                Home::Region(region)
+            }
             _ => Home::Body(graph.root_of(edge.source)),
         }
     }
@@ -151,7 +170,8 @@ impl<'a> Emitter<'a> {
     fn body(&mut self, state: NodeId) -> Vec<Member> {
         let (graph, node) = (self.graph, &self.graph.nodes[state]);
         let is_transition = |member: &Member| matches!(member, Member::Transition(_));
-        let (written, mut body): (Vec<_>, Vec<_>) = node.written.members.iter().cloned().partition(is_transition);
+        let (written, mut body): (Vec<_>, Vec<_>) =
+            node.written.members.iter().cloned().partition(is_transition);
         let own = self.take(Home::Body(state));
         let (drawn, internal): (Vec<_>, Vec<_>) = own.into_iter().partition(is_transition);
         body.extend(internal);
@@ -161,7 +181,10 @@ impl<'a> Emitter<'a> {
             for &region in &node.regions {
                 let inside = self.region(region);
                 match &graph.regions[region].name {
-                    Some(name) => body.push(Member::Region(syntax::Region { name: Name::new(name, node.span), body: inside })),
+                    Some(name) => body.push(Member::Region(syntax::Region {
+                        name: Name::new(name, node.span),
+                        body: inside,
+                    })),
                     None => body.extend(inside),
                 }
             }
@@ -188,7 +211,12 @@ impl<'a> Emitter<'a> {
                     arguments: vec![],
                 });
                 let submachine = node.written.submachine.clone().or(drawn);
-                Some(Member::State(State { name, idle: node.idle, submachine, body: self.body(id) }))
+                Some(Member::State(State {
+                    name,
+                    idle: node.idle,
+                    submachine,
+                    body: self.body(id),
+                }))
             }
             VertexKind::Final => Some(Member::Final(name)),
             kind => {

@@ -18,10 +18,22 @@ pub(crate) struct Open {
     pub(super) fair: FxHashSet<String>,
 }
 
+impl Open {
+    pub(crate) fn is_invented(&self, signal: &str) -> bool {
+        self.fair.contains(signal)
+    }
+
+    pub(crate) fn extend(&mut self, other: Open) {
+        self.drawn.extend(other.drawn);
+        self.fair.extend(other.fair);
+    }
+}
+
 /// Has the environment send each object the open signals that it mentions. Since that turns the
 /// language's implicit environment off, it is spelled out too where it would have applied.
 pub(crate) fn complete(file: &mut File, open: &Open, span: Span) {
-    let is_implicit = !file.items.iter().any(|item| matches!(item, Item::Object(_) | Item::Environment(_)));
+    let is_implicit =
+        !file.items.iter().any(|item| matches!(item, Item::Object(_) | Item::Environment(_)));
     if is_implicit && open.fair.is_empty() {
         return;
     }
@@ -60,7 +72,9 @@ pub(crate) fn complete(file: &mut File, open: &Open, span: Span) {
 
 fn stimulus(object: &Object, signal: EventPattern, fair: bool, span: Span) -> Stimulus {
     let expr = |kind| Expr { kind, span };
-    let send = |target| Stimulus::Send(Box::new(Sending { fair, ..Sending::new(vec![signal], Some(target), span) }));
+    let send = |target| {
+        Stimulus::Send(Box::new(Sending { fair, ..Sending::new(vec![signal], Some(target), span) }))
+    };
     let name = Expr::from(object.name.clone());
     let Some(family) = &object.family else { return send(name) };
     let one = Box::new(expr(ExprKind::Integer(1)));
@@ -81,11 +95,16 @@ fn objects(file: &File) -> Vec<Object> {
         return declared;
     }
     let used: FxHashSet<&str> = file.machines().flat_map(machines_used).collect();
-    let free = file.machines().filter(|each| each.parameters.is_empty() && !used.contains(&*each.name.text));
+    let free = file
+        .machines()
+        .filter(|each| each.parameters.is_empty() && !used.contains(&*each.name.text));
     free.map(|Machine { name, .. }| Object {
         name: name.clone(),
         family: None,
-        machine: veristate_model::syntax::Instantiation { machine: name.clone(), arguments: vec![] },
+        machine: veristate_model::syntax::Instantiation {
+            machine: name.clone(),
+            arguments: vec![],
+        },
     })
     .collect()
 }
@@ -115,7 +134,9 @@ fn mentioned<'a>(file: &'a File, machine: &'a str) -> Vec<&'a Name> {
                     names.push(&binding.event);
                 }
             }
-            for statement in walk::behavior(member).into_iter().flat_map(|own| walk::statements(&own.body)) {
+            for statement in
+                walk::behavior(member).into_iter().flat_map(|own| walk::statements(&own.body))
+            {
                 if let StatementKind::Accept(binding) = statement {
                     names.push(&binding.event);
                 }
@@ -131,7 +152,8 @@ fn mentioned<'a>(file: &'a File, machine: &'a str) -> Vec<&'a Name> {
 pub(super) fn sent_signals(file: &File) -> FxHashSet<&str> {
     let mut sent = FxHashSet::default();
     let members = file.machines().flat_map(|machine| walk::members(&machine.body));
-    for statement in members.filter_map(walk::behavior).flat_map(|own| walk::statements(&own.body)) {
+    for statement in members.filter_map(walk::behavior).flat_map(|own| walk::statements(&own.body))
+    {
         if let StatementKind::Send { message, .. } | StatementKind::Broadcast(message) = statement {
             sent.insert(message.event.text.as_str());
         }
@@ -144,7 +166,9 @@ pub(super) fn sent_signals(file: &File) -> FxHashSet<&str> {
     }
     while let Some(stimulus) = stimuli.pop() {
         match stimulus {
-            Stimulus::Send(sending) => sent.extend(sending.signals.iter().map(|each| &*each.event.text)),
+            Stimulus::Send(sending) => {
+                sent.extend(sending.signals.iter().map(|each| &*each.event.text))
+            }
             Stimulus::For(_, inner) => stimuli.extend(inner),
         }
     }

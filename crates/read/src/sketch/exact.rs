@@ -21,7 +21,9 @@ pub(super) fn read(graph: &mut Graph, notes: &mut Notes) {
         for line in &node.words.descriptions {
             match vsm::directive(&line.text, line.span) {
                 Ok(Directive::Member(member)) => node.written.members.push(*member),
-                Ok(_) => notes.diagnostics.push(Diagnostic::error(line.span, "this cannot stand in a state")),
+                Ok(_) => notes
+                    .diagnostics
+                    .push(Diagnostic::error(line.span, "this cannot stand in a state")),
                 Err(error) => notes.diagnostics.push(*error),
             }
         }
@@ -31,7 +33,8 @@ pub(super) fn read(graph: &mut Graph, notes: &mut Notes) {
 
 /// A label may start with `local:`, `as Name:` or both.
 fn read_label(edge: &mut Edge) -> Parsed<()> {
-    static PREFIX: LazyLock<Regex> = LazyLock::new(|| scan::pattern(r"^(local)?\s*(?:as\s+(\w+|`[^`]*`)\s*)?:"));
+    static PREFIX: LazyLock<Regex> =
+        LazyLock::new(|| scan::pattern(r"^(local)?\s*(?:as\s+(\w+|`[^`]*`)\s*)?:"));
     let mut text: Text = match &edge.drawn {
         Label::None => return Ok(()),
         Label::Raw(text) => text.after(0),

@@ -138,7 +138,8 @@ impl Graph {
     }
 
     pub fn add_region(&mut self, owner: NodeId) -> RegionId {
-        let region = self.regions.push(Region { owner, name: None, members: vec![], nodes: vec![] });
+        let region =
+            self.regions.push(Region { owner, name: None, members: vec![], nodes: vec![] });
         self.nodes[owner].regions.push(region);
         region
     }
@@ -284,7 +285,8 @@ impl Graph {
 
     /// The ancestries of two nodes without what they share, innermost first.
     pub fn apart(&self, a: NodeId, b: NodeId) -> (Vec<NodeId>, Vec<NodeId>) {
-        let (mut a, mut b): (Vec<_>, Vec<_>) = (self.ancestry(a).collect(), self.ancestry(b).collect());
+        let (mut a, mut b): (Vec<_>, Vec<_>) =
+            (self.ancestry(a).collect(), self.ancestry(b).collect());
         while !a.is_empty() && a.last() == b.last() {
             a.pop();
             b.pop();

@@ -9,7 +9,9 @@ pub(super) fn see_through(graph: &mut Graph, strict: bool, notes: &mut Notes) {
     for id in graph.of_kind(|kind| kind == VertexKind::State) {
         let node = &graph.nodes[id];
         let (name, span) = (node.name.clone(), node.span);
-        let Some(parent) = node.parent.filter(|_| graph.children(id).next().is_none()) else { continue };
+        let Some(parent) = node.parent.filter(|_| graph.children(id).next().is_none()) else {
+            continue;
+        };
         let is_nested = graph.nodes[parent].parent.is_some();
         let reading = match name.to_lowercase().as_str() {
             "$parent_alias" if is_nested => {
@@ -26,7 +28,8 @@ pub(super) fn see_through(graph: &mut Graph, strict: bool, notes: &mut Notes) {
                 deepen_history(graph, parent);
                 Reading::TOOL_BOX
             }
-            "*" | "any" | "anystate" | "any state" | "any_state" | "all states" | "any other state"
+            "*" | "any" | "anystate" | "any state" | "any_state" | "all states"
+            | "any other state"
                 if !strict && graph.incoming(id).is_empty() && graph.is_connected(id) =>
             {
                 leave_every_sibling(graph, id);
@@ -61,8 +64,9 @@ fn deepen_history(graph: &mut Graph, state: NodeId) {
 
 fn leave_every_sibling(graph: &mut Graph, any: NodeId) {
     let siblings = graph.nodes[any].region.into_iter().flat_map(|region| graph.nodes_in(region));
-    let states: Vec<NodeId> =
-        siblings.filter(|&node| node != any && graph.nodes[node].kind == VertexKind::State).collect();
+    let states: Vec<NodeId> = siblings
+        .filter(|&node| node != any && graph.nodes[node].kind == VertexKind::State)
+        .collect();
     for id in graph.outgoing(any) {
         let edge = graph.edges[id].clone();
         for &source in states.iter().filter(|&&state| state != edge.target) {
@@ -75,7 +79,9 @@ fn leave_every_sibling(graph: &mut Graph, any: NodeId) {
 /// `entry : f()` inside a block declares a state called `entry`, but is meant for the block.
 fn read_as_behavior(graph: &mut Graph, node: NodeId, parent: NodeId) -> bool {
     let is_loose = !graph.is_connected(node) && !graph.nodes[node].words.descriptions.is_empty();
-    let Some(kind) = behavior_kind(&graph.nodes[node].name).filter(|_| is_loose) else { return false };
+    let Some(kind) = behavior_kind(&graph.nodes[node].name).filter(|_| is_loose) else {
+        return false;
+    };
     let effects = std::mem::take(&mut graph.nodes[node].words.descriptions);
     let actions = effects.into_iter().map(|effect| Action { kind, guard: None, effect });
     graph.nodes[parent].words.actions.extend(actions);

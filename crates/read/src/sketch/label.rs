@@ -10,7 +10,8 @@ use super::scan::{self, is_word_character, pattern};
 use crate::drawing::{Text, Trigger};
 
 pub(super) fn split(label: &Text) -> LabelWords {
-    static PREFIX: LazyLock<Regex> = LazyLock::new(|| pattern(r"^\s*(?:<<\w+>>\s*)?(?:(\d{1,6})\.\s)?"));
+    static PREFIX: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r"^\s*(?:<<\w+>>\s*)?(?:(\d{1,6})\.\s)?"));
     let prefix = PREFIX.captures(&label.text).expect("the pattern matches every text");
     let priority = prefix.get(1).and_then(|number| number.as_str().parse().ok());
     let label = label.after(prefix[0].len());
@@ -36,7 +37,8 @@ pub(super) fn separator(label: &str) -> Option<Range<usize>> {
     let is_one_word = !label.contains(char::is_whitespace);
     let separates = |at: usize| {
         let (before, after) = (&label[..at], &label[at + 1..]);
-        let joins_words = before.ends_with(is_word_character) && after.starts_with(is_word_character);
+        let joins_words =
+            before.ends_with(is_word_character) && after.starts_with(is_word_character);
         let is_double = before.ends_with('/') || after.starts_with('/');
         !is_double && (!joins_words || is_one_word || starts_like_code(after))
     };
@@ -46,8 +48,9 @@ pub(super) fn separator(label: &str) -> Option<Range<usize>> {
 
 /// Whether `effect` starts with a call, an assignment or a send.
 pub(super) fn starts_like_code(effect: &str) -> bool {
-    static CODE: LazyLock<Regex> =
-        LazyLock::new(|| pattern(r"^(?:[\w.:]+(?:[(\[;]|\s*(?:[-+*:]?=|\+\+|--))|send\s|\{|\+\+|--)"));
+    static CODE: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(r"^(?:[\w.:]+(?:[(\[;]|\s*(?:[-+*:]?=|\+\+|--))|send\s|\{|\+\+|--)")
+    });
     CODE.is_match(effect)
 }
 
@@ -114,7 +117,8 @@ pub(super) fn is_else(text: &str) -> bool {
 
 /// Whether `text` is one name, perhaps with arguments, rather than a phrase.
 pub(super) fn is_name(text: &str) -> bool {
-    static NAME: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?s)^(?:[\w.:$-]+|`[^`]+`)(?:\(.*\))?$"));
+    static NAME: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r"(?s)^(?:[\w.:$-]+|`[^`]+`)(?:\(.*\))?$"));
     NAME.is_match(text) && scan::top_level(text).all(|(_, character)| !character.is_whitespace())
 }
 
@@ -137,7 +141,8 @@ pub(super) fn triggers(text: &Text) -> Vec<Trigger> {
 }
 
 fn trigger(text: Text) -> Trigger {
-    static TIMER: LazyLock<Regex> = LazyLock::new(|| pattern(r"^(?i:(?:after|at|tm)\s*\(|after\s*\d)"));
+    static TIMER: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r"^(?i:(?:after|at|tm)\s*\(|after\s*\d)"));
     let condition = text.text.starts_with("when").then(|| text.after(4).inside('(', ')')).flatten();
     match condition {
         Some(condition) => Trigger::Change(condition),

@@ -13,7 +13,12 @@ use super::notes::Notes;
 use crate::drawing::VertexKind;
 
 /// Returns the items that belong to no drawn machine.
-pub(super) fn comments(graph: &mut Graph, root: NodeId, comments: Comments, notes: &mut Notes) -> Vec<Item> {
+pub(super) fn comments(
+    graph: &mut Graph,
+    root: NodeId,
+    comments: Comments,
+    notes: &mut Notes,
+) -> Vec<Item> {
     let mut merger = Merger::new(graph, root, comments.exact);
     for name in &comments.ignored {
         let name = Name::new(name.text.trim_matches('`'), name.span);
@@ -93,17 +98,27 @@ impl<'a> Merger<'a> {
     fn find(&self, path: &[Name]) -> Vec<NodeId> {
         let Some((last, outer)) = path.split_last() else { return Vec::new() };
         let fits = |node: NodeId| {
-            let mut around = self.graph.ancestry(node).skip(1).map(|each| &self.graph.nodes[each].name);
-            !self.graph.nodes[node].removed && outer.iter().rev().all(|name| around.any(|each| *each == name.text))
+            let mut around =
+                self.graph.ancestry(node).skip(1).map(|each| &self.graph.nodes[each].name);
+            !self.graph.nodes[node].removed
+                && outer.iter().rev().all(|name| around.any(|each| *each == name.text))
         };
-        self.named.get(&last.text).into_iter().flatten().copied().filter(|&node| fits(node)).collect()
+        self.named
+            .get(&last.text)
+            .into_iter()
+            .flatten()
+            .copied()
+            .filter(|&node| fits(node))
+            .collect()
     }
 
     fn find_or_report(&self, path: &[Name], notes: &mut Notes) -> Option<NodeId> {
         let (found, path) = (self.find(path), syntax::Path(path.to_vec()));
         let (message, hint) = match found[..] {
             [only] => return Some(only),
-            [] => (format!("the diagram has no state `{path}`"), "use the name that its arrows use"),
+            [] => {
+                (format!("the diagram has no state `{path}`"), "use the name that its arrows use")
+            }
             _ => (format!("`{path}` could be any of several states"), "write `Outer.Inner`"),
         };
         notes.diagnostics.push(Diagnostic::error(path.span(), message).with_hint(hint));
@@ -114,20 +129,25 @@ impl<'a> Merger<'a> {
     fn claim(&mut self, state: NodeId, region: Option<RegionId>, name: &str) -> Option<NodeId> {
         let nodes = &self.graph.nodes;
         let candidates = self.undeclared.get_mut(&(state, name.to_owned()))?;
-        let fits = |&node: &NodeId| !nodes[node].removed && region.is_none_or(|it| nodes[node].region == Some(it));
+        let fits = |&node: &NodeId| {
+            !nodes[node].removed && region.is_none_or(|it| nodes[node].region == Some(it))
+        };
         Some(candidates.remove(candidates.iter().position(fits)?))
     }
 
     /// Gives the machine back if it is not drawn.
     fn machine(&mut self, machine: syntax::Machine) -> Option<syntax::Machine> {
-        let boxed = self.is_exact.then(|| self.claim(self.root, None, &machine.name.text)).flatten();
+        let boxed =
+            self.is_exact.then(|| self.claim(self.root, None, &machine.name.text)).flatten();
         let root = match boxed {
             Some(root) => {
                 (self.graph.nodes[root].parent, self.graph.nodes[root].region) = (None, None);
                 self.graph.roots.push(root);
                 root
             }
-            None if self.graph.nodes[self.root].name == machine.name.text && !self.has_boxes() => self.root,
+            None if self.graph.nodes[self.root].name == machine.name.text && !self.has_boxes() => {
+                self.root
+            }
             None => return Some(machine),
         };
         self.graph.nodes[root].written.parameters = machine.parameters;
@@ -153,7 +173,9 @@ impl<'a> Merger<'a> {
                     self.block(id, None, declared.body);
                 }
                 Member::Final(name) => drop(self.vertex(state, region, &name, VertexKind::Final)),
-                Member::Pseudostate(kind, name) => drop(self.vertex(state, region, &name, drawn_kind(kind))),
+                Member::Pseudostate(kind, name) => {
+                    drop(self.vertex(state, region, &name, drawn_kind(kind)))
+                }
                 Member::Region(declared) if region.is_none() => {
                     let region = self.region(state, regions_seen, &declared.name);
                     regions_seen += 1;
@@ -172,19 +194,28 @@ impl<'a> Merger<'a> {
         }
     }
 
-    fn vertex(&mut self, state: NodeId, region: Option<RegionId>, name: &Name, kind: VertexKind) -> NodeId {
+    fn vertex(
+        &mut self,
+        state: NodeId,
+        region: Option<RegionId>,
+        name: &Name,
+        kind: VertexKind,
+    ) -> NodeId {
         let is_point = matches!(kind, VertexKind::EntryPoint | VertexKind::ExitPoint);
         let drawn = self.claim(state, region.filter(|_| !is_point), &name.text);
-        let id = drawn.or_else(|| self.drawn_otherwise(state, region, name, kind)).unwrap_or_else(|| {
-            let region = (!is_point).then(|| region.unwrap_or_else(|| self.graph.first_region(state)));
-            let id = self.graph.add_node(&name.text, kind, name.span);
-            match region {
-                Some(region) => self.graph.place(id, region),
-                None => self.graph.attach(id, state),
-            }
-            self.named.entry(name.text.clone()).or_default().push(id);
-            id
-        });
+        let id = drawn.or_else(|| self.drawn_otherwise(state, region, name, kind)).unwrap_or_else(
+            || {
+                let region =
+                    (!is_point).then(|| region.unwrap_or_else(|| self.graph.first_region(state)));
+                let id = self.graph.add_node(&name.text, kind, name.span);
+                match region {
+                    Some(region) => self.graph.place(id, region),
+                    None => self.graph.attach(id, state),
+                }
+                self.named.entry(name.text.clone()).or_default().push(id);
+                id
+            },
+        );
         let node = &mut self.graph.nodes[id];
         node.kind = kind;
         if let Some(parent) = node.parent.filter(|_| is_point && node.region.is_some()) {
@@ -194,13 +225,20 @@ impl<'a> Merger<'a> {
     }
 
     /// The region's final state that has no name, or in a sketch a vertex anywhere of that name.
-    fn drawn_otherwise(&mut self, state: NodeId, region: Option<RegionId>, name: &Name, kind: VertexKind) -> Option<NodeId> {
+    fn drawn_otherwise(
+        &mut self,
+        state: NodeId,
+        region: Option<RegionId>,
+        name: &Name,
+        kind: VertexKind,
+    ) -> Option<NodeId> {
         if let (false, &[only]) = (self.is_exact, &self.find(std::slice::from_ref(name))[..]) {
             return Some(only);
         }
         let region = region.or(self.graph.nodes[state].regions.first().copied());
         let region = region.filter(|_| kind == VertexKind::Final)?;
-        let unnamed = self.graph.finals_in(region).find(|&node| self.graph.nodes[node].name.is_empty())?;
+        let unnamed =
+            self.graph.finals_in(region).find(|&node| self.graph.nodes[node].name.is_empty())?;
         self.graph.nodes[unnamed].name.clone_from(&name.text);
         self.named.entry(name.text.clone()).or_default().push(unnamed);
         Some(unnamed)
@@ -212,7 +250,9 @@ impl<'a> Merger<'a> {
             Some(boxed) => self.open_box(state, boxed),
             None => {
                 let regions = &self.graph.nodes[state].regions;
-                let own = |&&region: &&RegionId| self.graph.regions[region].name.as_ref() == Some(&name.text);
+                let own = |&&region: &&RegionId| {
+                    self.graph.regions[region].name.as_ref() == Some(&name.text)
+                };
                 let unnamed = |&&region: &&RegionId| self.graph.regions[region].name.is_none();
                 let known = regions.iter().find(own).filter(|_| !self.is_exact);
                 let found = known.or(regions.get(index).filter(unnamed)).copied();

@@ -89,6 +89,11 @@ pub(crate) fn read_open(drawings: &[Drawing], setting: &Setting) -> Vec<(Diagram
     diagrams
 }
 
+/// The indices of the state machines that are no submachine of another.
+pub(crate) fn standalone(drawings: &[Drawing]) -> Vec<usize> {
+    systems(drawings).into_keys().collect()
+}
+
 /// A drawing that is a state machine.
 #[derive(Clone, Copy)]
 struct Part<'a> {
@@ -115,7 +120,8 @@ fn systems(drawings: &[Drawing]) -> FxHashMap<usize, Vec<Part<'_>>> {
     (0..parts.len()).flat_map(uses).for_each(|at| used[at] = true);
 
     // Machines that use each other in a ring come last, and the first of a ring stands for it.
-    let mut order: Vec<usize> = (0..parts.len()).filter(|&at| !parts[at].1.machine.foreign).collect();
+    let mut order: Vec<usize> =
+        (0..parts.len()).filter(|&at| !parts[at].1.machine.foreign).collect();
     order.sort_by_key(|&at| used[at]);
     let mut last_seen_from = vec![None; parts.len()];
     let mut systems = FxHashMap::default();

@@ -58,14 +58,17 @@ fn complete(graph: &mut Graph, rename: bool) {
         });
         for child in children {
             let node = &mut graph.nodes[child];
-            node.name = names.fresh(if node.name.is_empty() { usual(node.kind) } else { &node.name });
+            node.name =
+                names.fresh(if node.name.is_empty() { usual(node.kind) } else { &node.name });
         }
         let regions = graph.nodes[state].regions.clone();
         for (index, &region) in regions.iter().enumerate() {
             let name = &mut graph.regions[region].name;
             match name {
                 Some(own) if rename => *own = names.fresh(own),
-                None if regions.len() > 1 => *name = Some(names.fresh(&format!("Region{}", index + 1))),
+                None if regions.len() > 1 => {
+                    *name = Some(names.fresh(&format!("Region{}", index + 1)))
+                }
                 _ => {}
             }
         }

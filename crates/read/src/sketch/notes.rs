@@ -12,13 +12,17 @@ pub(super) struct Reading(&'static str, &'static str);
 impl Reading {
     pub const PROSE_GUARD: Self = Self("prose-guard", "a guard in prose may be true or false");
     pub const PROSE_ACTION: Self = Self("prose-action", "an action in prose does nothing");
-    pub const PROSE_INVARIANT: Self = Self("prose-invariant", "an invariant in prose is not checked");
+    pub const PROSE_INVARIANT: Self =
+        Self("prose-invariant", "an invariant in prose is not checked");
     pub const PROSE_VALUE: Self = Self("prose-value", "a value in prose may be any value");
-    pub const OUTSIDE: Self = Self("environment", "a trigger that nothing sends comes from outside");
+    pub const OUTSIDE: Self =
+        Self("environment", "a trigger that nothing sends comes from outside");
     pub const TIMER: Self = Self("timer", "a timer may fire at any later moment");
     pub const LATER: Self = Self("later", "an arrow with no trigger is taken at some later moment");
-    pub const INTENDED_END: Self = Self("intended-end", "a state with no way out is an intended end");
-    pub const START: Self = Self("start", "with no initial arrow, the likeliest state is the start");
+    pub const INTENDED_END: Self =
+        Self("intended-end", "a state with no way out is an intended end");
+    pub const START: Self =
+        Self("start", "with no initial arrow, the likeliest state is the start");
     pub const WAYS_TO_START: Self =
         Self("ways-to-start", "labelled or several initial arrows are ways to start");
     pub const ATTRIBUTE_VALUES: Self =
@@ -43,12 +47,14 @@ impl Reading {
     pub const INTERNAL: Self =
         Self("internal", "`event / action` in a state's box is an internal transition");
     pub const RE_ENTRY: Self = Self("re-entry", "an arrow to an enclosing state enters it anew");
-    pub const NOT_LOCAL: Self = Self("not-local", "a local arrow that leaves its state is external");
+    pub const NOT_LOCAL: Self =
+        Self("not-local", "a local arrow that leaves its state is external");
     pub const LOOSE_POINT: Self =
         Self("loose-point", "a connection point on no state's way in or out only passes on");
     pub const UNCONNECTED: Self = Self("unconnected", "a pseudostate with no arrows is left out");
     pub const ANY_STATE: Self = Self("any-state", "a box named for any state stands for each one");
-    pub const TOOL_BOX: Self = Self("tool-box", "a code generator's special box means what it does there");
+    pub const TOOL_BOX: Self =
+        Self("tool-box", "a code generator's special box means what it does there");
 }
 
 /// What is to be said of a diagram. The fields are those of [`Diagram`].
@@ -62,7 +68,12 @@ pub(super) struct Notes {
 }
 
 impl Notes {
-    pub fn assume(&mut self, Reading(id, reading): Reading, subject: impl Into<String>, span: Span) {
+    pub fn assume(
+        &mut self,
+        Reading(id, reading): Reading,
+        subject: impl Into<String>,
+        span: Span,
+    ) {
         self.assumptions.push(Assumption { id, reading, subject: subject.into(), span });
     }
 

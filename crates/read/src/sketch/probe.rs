@@ -75,7 +75,8 @@ impl Probe {
         member: impl FnOnce(Span) -> Result<Member, String>,
     ) -> Result<(), String> {
         let names = scope.event.into_iter().flat_map(|binding| {
-            let parameters = binding.parameters.iter().map(|name| name.as_ref().map_or("", |name| &name.text));
+            let parameters =
+                binding.parameters.iter().map(|name| name.as_ref().map_or("", |name| &name.text));
             std::iter::once(binding.event.text.as_str()).chain(parameters)
         });
         let event = names.map(str::to_owned).collect();
@@ -106,15 +107,23 @@ impl Probe {
         for (index, (question, member)) in self.pending.drain(..).enumerate() {
             // No drawn name has a backtick.
             let state = State::new(Name::new(format!("`{index}"), place(index)), vec![member]);
-            machines.get_mut(&question.root).into_iter().for_each(|machine| add_state(machine, &state));
+            machines
+                .get_mut(&question.root)
+                .into_iter()
+                .for_each(|machine| add_state(machine, &state));
             self.answers.insert(question.clone(), None);
             questions.push(question);
         }
-        let declarations = items.filter(|item| !matches!(item, Item::Check(_) | Item::Environment(_)));
+        let declarations =
+            items.filter(|item| !matches!(item, Item::Check(_) | Item::Environment(_)));
         let mut file = syntax::File { items: declarations.cloned().collect() };
-        file.items.extend(graph.roots.iter().filter_map(|root| machines.remove(root)).map(Item::Machine));
+        file.items
+            .extend(graph.roots.iter().filter_map(|root| machines.remove(root)).map(Item::Machine));
         for error in check(&file, &Settings::default()).diagnostics.into_iter().rev() {
-            if error.span.file == NOWHERE && error.severity == Severity::Error && error.check.is_none() {
+            if error.span.file == NOWHERE
+                && error.severity == Severity::Error
+                && error.check.is_none()
+            {
                 let question = questions[error.span.start as usize / 2].clone();
                 self.answers.insert(question, Some(error.message));
             }
@@ -128,12 +137,21 @@ fn place(index: usize) -> Span {
 
 fn internal(scope: Scope, label: Label, span: Span) -> Member {
     let trigger = scope.event.map_or(Trigger::Any(span), |binding| Trigger::Event(binding.clone()));
-    Member::Internal(InternalTransition { name: None, label: Label { triggers: vec![trigger], ..label }, span })
+    Member::Internal(InternalTransition {
+        name: None,
+        label: Label { triggers: vec![trigger], ..label },
+        span,
+    })
 }
 
 fn add_state(machine: &mut syntax::Machine, state: &State) {
     let state = Member::State(state.clone());
-    match machine.body.iter_mut().rev().find(|member| matches!(member, Member::Region(_) | Member::State(_))) {
+    match machine
+        .body
+        .iter_mut()
+        .rev()
+        .find(|member| matches!(member, Member::Region(_) | Member::State(_)))
+    {
         Some(Member::Region(region)) => region.body.push(state),
         _ => machine.body.push(state),
     }

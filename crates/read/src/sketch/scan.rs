@@ -68,7 +68,11 @@ impl Text {
         let text = text.trim_end();
         let start = self.span.start as usize + start;
         let is_verbatim = self.span.range().len() == self.text.len();
-        let span = if is_verbatim { Span::new(self.span.file, start..start + text.len()) } else { self.span };
+        let span = if is_verbatim {
+            Span::new(self.span.file, start..start + text.len())
+        } else {
+            self.span
+        };
         Text::new(text, span)
     }
 

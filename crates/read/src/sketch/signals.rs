@@ -21,7 +21,9 @@ pub(super) fn declare(
     notes: &mut Notes,
 ) -> Open {
     let declared = items.iter().chain(surroundings).filter_map(|item| match item {
-        Item::Signal(event) | Item::Operation(event) => Some((event.name.text.clone(), event.parameters.len())),
+        Item::Signal(event) | Item::Operation(event) => {
+            Some((event.name.text.clone(), event.parameters.len()))
+        }
         _ => None,
     });
     let mut signals = Signals {
@@ -64,7 +66,10 @@ pub(super) fn taken_names(graph: &Graph, items: &[Item], surroundings: &[Item]) 
 
 pub(crate) fn declared_name(item: &Item) -> Option<&Name> {
     match item {
-        Item::Constant(name, _) | Item::Type(name, _) | Item::Enum(name, _) | Item::Scenario(name) => Some(name),
+        Item::Constant(name, _)
+        | Item::Type(name, _)
+        | Item::Enum(name, _)
+        | Item::Scenario(name) => Some(name),
         Item::Signal(event) | Item::Operation(event) => Some(&event.name),
         Item::Variable(variable) => Some(&variable.name),
         Item::Function(function) => Some(&function.name),
@@ -87,14 +92,23 @@ fn rename_machines(graph: &mut Graph, items: &[Item]) {
 
 /// For each signal of a tool's file, its parameters of a finite type that some label names.
 fn used_parameters(graph: &Graph, parts: &[Part]) -> FxHashMap<String, Vec<Parameter>> {
-    let texts = graph.edges.values().flat_map(|edge| edge.words.guards.iter().chain(&edge.words.effects));
+    let texts =
+        graph.edges.values().flat_map(|edge| edge.words.guards.iter().chain(&edge.words.effects));
     let used: FxHashSet<&str> = texts.flat_map(|text| scan::words(&text.text)).collect();
     let parameter = |each: &drawing::Attribute| {
-        let ty = attributes::finite_type(each).filter(|_| used.contains(each.name.text.as_str()))?;
+        let ty =
+            attributes::finite_type(each).filter(|_| used.contains(each.name.text.as_str()))?;
         Some(Parameter { name: Name::new(&each.name.text, each.name.span), ty })
     };
     let signals = parts.iter().flat_map(|part| &part.machine.signals);
-    signals.map(|signal| (names::clean(&signal.name.text), signal.parameters.iter().filter_map(parameter).collect())).collect()
+    signals
+        .map(|signal| {
+            (
+                names::clean(&signal.name.text),
+                signal.parameters.iter().filter_map(parameter).collect(),
+            )
+        })
+        .collect()
 }
 
 struct Signals<'a> {
@@ -117,7 +131,10 @@ impl Signals<'_> {
             drawing::Trigger::Change(_) => vec![],
             // The signals that the diagram names need not be all that there are.
             drawing::Trigger::Any(span) => {
-                vec![Trigger::Any(*span), Trigger::Event(self.named(&Text::new("another event", *span)))]
+                vec![
+                    Trigger::Any(*span),
+                    Trigger::Event(self.named(&Text::new("another event", *span))),
+                ]
             }
         }
     }
@@ -134,7 +151,8 @@ impl Signals<'_> {
             return binding;
         }
         let parameters = self.parameters.get(&name).cloned().unwrap_or_default();
-        let bound = parameters.iter().map(|each| Some(Name::new(&each.name.text, text.span))).collect();
+        let bound =
+            parameters.iter().map(|each| Some(Name::new(&each.name.text, text.span))).collect();
         let event = self.signal(name, None, parameters, text.span);
         self.open.drawn.insert(event.text.clone());
         Binding { event, parameters: bound }
@@ -149,8 +167,10 @@ impl Signals<'_> {
         {
             return Some(binding.clone());
         }
-        let message = format!("`{}` does not fit the declaration of `{event}`", names::clean(&text.text));
-        let hint = "it is read as another signal; give each parameter a name, and test it in a guard";
+        let message =
+            format!("`{}` does not fit the declaration of `{event}`", names::clean(&text.text));
+        let hint =
+            "it is read as another signal; give each parameter a name, and test it in a guard";
         self.notes.diagnostics.push(not_understood(text.span, message).with_hint(hint));
         None
     }
@@ -168,10 +188,20 @@ impl Signals<'_> {
         Binding::plain(event)
     }
 
-    fn signal(&mut self, text: String, owner: Option<NodeId>, parameters: Vec<Parameter>, span: Span) -> Name {
+    fn signal(
+        &mut self,
+        text: String,
+        owner: Option<NodeId>,
+        parameters: Vec<Parameter>,
+        span: Span,
+    ) -> Name {
         let name = self.given.entry((text, owner)).or_insert_with_key(|(text, _)| {
             let name = self.taken.fresh(text);
-            self.items.push(Item::Signal(Event { name: Name::new(&name, span), parameters, result: None }));
+            self.items.push(Item::Signal(Event {
+                name: Name::new(&name, span),
+                parameters,
+                result: None,
+            }));
             name
         });
         Name::new(&*name, span)

@@ -15,7 +15,9 @@ pub(super) fn condition(text: &str) -> String {
 /// One statement.
 pub(super) fn statement(text: &str) -> String {
     static STEP: LazyLock<Regex> = LazyLock::new(|| {
-        pattern(r"([\w.]+(?:\[[^\]]*\])*)\s*(?:(\+)\+|(-)-)|(?:(\+)\+|(-)-)\s*([\w.]+(?:\[[^\]]*\])*)")
+        pattern(
+            r"([\w.]+(?:\[[^\]]*\])*)\s*(?:(\+)\+|(-)-)|(?:(\+)\+|(-)-)\s*([\w.]+(?:\[[^\]]*\])*)",
+        )
     });
     static SCALE: LazyLock<Regex> = LazyLock::new(|| pattern(r"^([\w.]+)\s*([*/%])=([^;{}]*)$"));
     let text = STEP.replace_all(text, "${1}${6} ${2}${3}${4}${5}= 1");
@@ -24,7 +26,9 @@ pub(super) fn statement(text: &str) -> String {
 
 fn respell(text: &str, single_equals: &'static str) -> String {
     static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
-        pattern(r#""[^"]*"|`[^`]*`|\b(?:this|self)(?:\.|->)|\w+|[=!]==?|<>|[-+<>:]=|::|&&?|\|\|?|[=≤≥≠∧∨¬\n]"#)
+        pattern(
+            r#""[^"]*"|`[^`]*`|\b(?:this|self)(?:\.|->)|\w+|[=!]==?|<>|[-+<>:]=|::|&&?|\|\|?|[=≤≥≠∧∨¬\n]"#,
+        )
     });
     let replace = |found: &Captures| {
         let token = &found[0];
@@ -43,7 +47,10 @@ fn respell(text: &str, single_equals: &'static str) -> String {
             "True" | "TRUE" => "true",
             "False" | "FALSE" => "false",
             "\n" => " ",
-            _ => match token.strip_prefix("0x").and_then(|digits| i64::from_str_radix(digits, 16).ok()) {
+            _ => match token
+                .strip_prefix("0x")
+                .and_then(|digits| i64::from_str_radix(digits, 16).ok())
+            {
                 Some(number) => return number.to_string(),
                 None => token,
             },

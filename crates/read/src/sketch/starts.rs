@@ -36,7 +36,9 @@ pub(super) fn read(graph: &mut Graph, notes: &mut Notes) {
 /// Adds the regions that `edges`, taken together, enter without naming a vertex in them.
 fn mark_default_entry(graph: &Graph, edges: &[EdgeId], by_default: &mut FxHashSet<RegionId>) {
     let (mut entered, mut named): (Vec<NodeId>, FxHashSet<RegionId>) = Default::default();
-    for edge in edges.iter().map(|&edge| &graph.edges[edge]).filter(|edge| edge.kind != ArrowKind::Internal) {
+    for edge in
+        edges.iter().map(|&edge| &graph.edges[edge]).filter(|edge| edge.kind != ArrowKind::Internal)
+    {
         let (target, source) = (&graph.nodes[edge.target], &graph.nodes[edge.source]);
         let (left, mut states) = graph.apart(edge.source, edge.target);
         if source.kind == VertexKind::EntryPoint {
@@ -46,8 +48,12 @@ fn mark_default_entry(graph: &Graph, edges: &[EdgeId], by_default: &mut FxHashSe
         }
         let has_way_on = !graph.outgoing(edge.target).is_empty();
         match target.kind {
-            VertexKind::EntryPoint if has_way_on => states.retain(|&state| Some(state) != target.parent),
-            VertexKind::ShallowHistory | VertexKind::DeepHistory if !has_way_on => by_default.extend(target.region),
+            VertexKind::EntryPoint if has_way_on => {
+                states.retain(|&state| Some(state) != target.parent)
+            }
+            VertexKind::ShallowHistory | VertexKind::DeepHistory if !has_way_on => {
+                by_default.extend(target.region)
+            }
             _ => {}
         }
         named.extend(graph.ancestry(edge.target).filter_map(|each| graph.nodes[each].region));
@@ -62,7 +68,9 @@ fn read_drawn_starts(graph: &mut Graph, region: RegionId, notes: &mut Notes) -> 
     let mut starts = Vec::new();
     for node in graph.nodes_in(region).collect::<Vec<_>>() {
         match graph.nodes[node].kind {
-            VertexKind::Initial if graph.incoming(node).is_empty() => starts.extend(graph.outgoing(node)),
+            VertexKind::Initial if graph.incoming(node).is_empty() => {
+                starts.extend(graph.outgoing(node))
+            }
             // An arrow back to the initial dot means "start again".
             VertexKind::Initial => {
                 graph.nodes[node].kind = VertexKind::Choice;
@@ -78,7 +86,8 @@ fn read_drawn_starts(graph: &mut Graph, region: RegionId, notes: &mut Notes) -> 
     }
     let is_start = |member: &Member| matches!(member, Member::Transition(it) if matches!(it.source, Source::Initial));
     let written = &graph.nodes[graph.regions[region].owner].written.members;
-    let has_start = !starts.is_empty() || written.iter().chain(&graph.regions[region].members).any(is_start);
+    let has_start =
+        !starts.is_empty() || written.iter().chain(&graph.regions[region].members).any(is_start);
     branch_out(graph, region, starts, notes);
     has_start
 }
@@ -87,7 +96,8 @@ fn read_drawn_starts(graph: &mut Graph, region: RegionId, notes: &mut Notes) -> 
 fn branch_out(graph: &mut Graph, region: RegionId, edges: Vec<EdgeId>, notes: &mut Notes) {
     let Some(first) = edges.first().map(|&edge| &graph.edges[edge]) else { return };
     let (source, span) = (first.source, first.span);
-    if edges.len() == 1 && first.label.guard.is_none() && graph.lift(first.target, region).is_some() {
+    if edges.len() == 1 && first.label.guard.is_none() && graph.lift(first.target, region).is_some()
+    {
         return;
     }
     let choice = graph.add_to(region, "Start", VertexKind::Choice, span);
@@ -110,13 +120,18 @@ fn supply_start(graph: &mut Graph, region: RegionId, notes: &mut Notes) -> Optio
     let (name, span) = (graph.called(start), graph.nodes[start].span);
     let owner = graph.regions[region].owner;
     let is_top = graph.nodes[owner].parent.is_none();
-    let has_entry_point = graph.points(owner).any(|point| graph.nodes[point].kind == VertexKind::EntryPoint);
+    let has_entry_point =
+        graph.points(owner).any(|point| graph.nodes[point].kind == VertexKind::EntryPoint);
     notes.assume(Reading::START, name, span);
     if !(is_top && has_entry_point) {
-        let whole = if is_top { "the diagram".to_owned() } else { format!("`{}`", graph.called(owner)) };
+        let whole =
+            if is_top { "the diagram".to_owned() } else { format!("`{}`", graph.called(owner)) };
         let message = format!("{whole} has no initial arrow, so it starts in `{name}`, {reason}");
-        let warning = Diagnostic::warning(span, message).of_check("no-initial").about(graph.called(owner));
-        notes.diagnostics.push(warning.with_hint("draw an arrow from an initial dot to the state that comes first"));
+        let warning =
+            Diagnostic::warning(span, message).of_check("no-initial").about(graph.called(owner));
+        notes.diagnostics.push(
+            warning.with_hint("draw an arrow from an initial dot to the state that comes first"),
+        );
     }
     Some(start_at(graph, region, start))
 }
@@ -124,21 +139,29 @@ fn supply_start(graph: &mut Graph, region: RegionId, notes: &mut Notes) -> Optio
 fn likeliest_start(graph: &Graph, region: RegionId) -> Option<(NodeId, &'static str)> {
     let can_start = |node: NodeId| {
         let kind = graph.nodes[node].kind;
-        matches!(kind, VertexKind::State | VertexKind::Choice | VertexKind::Junction | VertexKind::Fork)
+        matches!(
+            kind,
+            VertexKind::State | VertexKind::Choice | VertexKind::Junction | VertexKind::Fork
+        )
     };
-    let mut candidates: Vec<NodeId> = graph.nodes_in(region).filter(|&node| can_start(node)).collect();
+    let mut candidates: Vec<NodeId> =
+        graph.nodes_in(region).filter(|&node| can_start(node)).collect();
     // A box with no arrows is a legend rather than a start.
-    let has_arrows = |node: NodeId| graph.subtree(node).into_iter().any(|each| graph.is_connected(each));
+    let has_arrows =
+        |node: NodeId| graph.subtree(node).into_iter().any(|each| graph.is_connected(each));
     if candidates.iter().any(|&node| has_arrows(node)) {
         candidates.retain(|&node| has_arrows(node));
     }
     let is_entered = |node: NodeId| {
         graph.subtree(node).into_iter().any(|inner| {
-            let mut sources = graph.incoming(inner).into_iter().map(|edge| graph.edges[edge].source);
-            graph.nodes[inner].written.is_entered || sources.any(|source| graph.lift(source, region).is_some_and(|it| it != node))
+            let mut sources =
+                graph.incoming(inner).into_iter().map(|edge| graph.edges[edge].source);
+            graph.nodes[inner].written.is_entered
+                || sources.any(|source| graph.lift(source, region).is_some_and(|it| it != node))
         })
     };
-    let never_entered: Vec<NodeId> = candidates.iter().copied().filter(|&node| !is_entered(node)).collect();
+    let never_entered: Vec<NodeId> =
+        candidates.iter().copied().filter(|&node| !is_entered(node)).collect();
     let is_state = |&node: &NodeId| graph.nodes[node].kind == VertexKind::State;
     // A pseudostate that nothing enters can be nothing but a start.
     match (never_entered.iter().copied().find(|node| !is_state(node)), &never_entered[..]) {

@@ -24,7 +24,10 @@ pub(super) fn read(graph: &mut Graph, items: &mut Vec<Item>, open: &mut Open, no
             let name = taken.fresh(&format!("{}_to_{}", graph.called(state), graph.called(target)));
             notes.assume(Reading::LATER, graph.describe(edge), span);
             items.push(Item::Signal(Event::plain(Name::new(&name, span))));
-            graph.edges[edge].label.triggers.push(Trigger::Event(Binding::plain(Name::new(&name, span))));
+            graph.edges[edge]
+                .label
+                .triggers
+                .push(Trigger::Event(Binding::plain(Name::new(&name, span))));
             if completes {
                 let is_complete = is_complete(graph, state, span);
                 branches::require(&mut graph.edges[edge].label, is_complete);
@@ -39,7 +42,8 @@ pub(super) fn read(graph: &mut Graph, items: &mut Vec<Item>, open: &mut Open, no
 pub(super) fn completes(graph: &Graph, state: NodeId) -> bool {
     let node = &graph.nodes[state];
     let regions = &graph.nodes[node.submachine.unwrap_or(state)].regions;
-    node.written.submachine.is_some() || regions.iter().any(|&region| graph.finals_in(region).next().is_some())
+    node.written.submachine.is_some()
+        || regions.iter().any(|&region| graph.finals_in(region).next().is_some())
 }
 
 /// A completion event is lost if a guard in prose is false just then, though it may hold later.
@@ -61,5 +65,10 @@ fn is_complete(graph: &Graph, state: NodeId, span: Span) -> Expr {
     };
     let regions = graph.nodes[submachine.unwrap_or(state)].regions.iter();
     let ends = regions.map(|&region| graph.finals_in(region).map(is_in).collect::<Vec<_>>());
-    condition::all(ends.filter(|finals| !finals.is_empty()).map(|finals| condition::any(finals, span)).collect(), span)
+    condition::all(
+        ends.filter(|finals| !finals.is_empty())
+            .map(|finals| condition::any(finals, span))
+            .collect(),
+        span,
+    )
 }

@@ -39,7 +39,9 @@ pub(super) fn statements(body: &[Statement]) -> Vec<&StatementKind> {
     while let Some(Statement { kind, .. }) = pending.pop() {
         all.push(kind);
         match kind {
-            StatementKind::If { then, otherwise, .. } => pending.extend(then.iter().chain(otherwise)),
+            StatementKind::If { then, otherwise, .. } => {
+                pending.extend(then.iter().chain(otherwise))
+            }
             StatementKind::Choose(branches) => pending.extend(branches.iter().flatten()),
             StatementKind::For(_, body) => pending.extend(body),
             _ => {}

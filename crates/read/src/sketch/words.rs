@@ -18,7 +18,11 @@ pub(super) fn read(graph: &mut Graph, is_sketch: bool, notes: &mut Notes) -> usi
             Label::Parts { triggers, guard, effects } => LabelWords {
                 priority: None,
                 triggers: triggers.clone(),
-                guards: guard.iter().map(unbracketed).filter(|each| !each.text.is_empty()).collect(),
+                guards: guard
+                    .iter()
+                    .map(unbracketed)
+                    .filter(|each| !each.text.is_empty())
+                    .collect(),
                 effects: effects.clone(),
             },
         };
@@ -71,7 +75,8 @@ fn read_descriptions(graph: &mut Graph, notes: &mut Notes) -> usize {
     for id in graph.node_ids() {
         let node = &graph.nodes[id];
         for text in node.words.descriptions.iter().flat_map(description::items) {
-            let line = if node.kind == VertexKind::State { description::read(&text) } else { Line::Prose };
+            let line =
+                if node.kind == VertexKind::State { description::read(&text) } else { Line::Prose };
             lines.push((id, text, line));
         }
     }
@@ -97,7 +102,8 @@ fn read_descriptions(graph: &mut Graph, notes: &mut Notes) -> usize {
             }
             Line::Internal(words) => words,
             Line::Slashed(words)
-                if boxes_hold_behaviors || trigger_names(&words).any(|name| on_arrows.contains(&name)) =>
+                if boxes_hold_behaviors
+                    || trigger_names(&words).any(|name| on_arrows.contains(&name)) =>
             {
                 notes.assume_of(Reading::INTERNAL, &text);
                 words
@@ -126,13 +132,18 @@ fn read_segment(graph: &mut Graph, id: EdgeId, notes: &mut Notes) {
         VertexKind::State | VertexKind::Final | VertexKind::Terminate => return,
         // Whoever picked an event for such a segment in a tool meant it as one.
         VertexKind::EntryPoint | VertexKind::ExitPoint if !is_typed => return,
-        VertexKind::Choice | VertexKind::Junction | VertexKind::Fork if edge.words.guards.is_empty() => {
+        VertexKind::Choice | VertexKind::Junction | VertexKind::Fork
+            if edge.words.guards.is_empty() =>
+        {
             notes.assume_of(Reading::BARE_GUARD, &bare);
             graph.edges[id].words.guards.push(bare);
         }
         kind => {
             let is_start = kind == VertexKind::Initial;
-            notes.assume_of(if is_start { Reading::WAYS_TO_START } else { Reading::SEGMENT_LABEL }, &bare);
+            notes.assume_of(
+                if is_start { Reading::WAYS_TO_START } else { Reading::SEGMENT_LABEL },
+                &bare,
+            );
             notes.remark(edge.span, &bare.text);
         }
     }
