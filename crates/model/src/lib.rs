@@ -8,8 +8,10 @@ pub mod checked;
 mod diagnostic;
 pub mod run;
 mod source;
+mod spelling;
 pub mod syntax;
 
 pub use check::{Checked, Settings, check};
 pub use diagnostic::{Diagnostic, Severity};
 pub use source::{FileId, Location, Sources, Span};
+pub use spelling::{did_you_mean, nearest};

@@ -4,6 +4,17 @@
 //! A fragment's `base` is where its text lies. Places in the text are counted from `base.start`
 //! and never pass `base.end`, so text that was unescaped or joined still points into its label.
 
+mod expression;
+mod item;
+mod lexer;
+mod member;
+mod parser;
+mod requirement;
+mod statement;
+
+use std::collections::HashSet;
+
+use parser::{Names, Parser};
 use veristate_model::syntax::{
     Behavior, Delivery, Expr, File, Item, Label, Member, Name, Path, Requirement, Trigger,
 };
@@ -26,34 +37,52 @@ pub enum Directive {
 }
 
 /// Reads a whole file. After an error it goes on at the next item.
-pub fn parse(_text: &str, _file: FileId) -> (File, Vec<Diagnostic>) {
-    todo!()
+pub fn parse(text: &str, file: FileId) -> (File, Vec<Diagnostic>) {
+    let base = Span::new(file, 0..text.len());
+    // Whether `Initial` or `None` is a keyword depends on the names that the file declares, later
+    // as well as earlier. A first reading finds them.
+    let no_names = HashSet::new();
+    let mut first = Parser::new(text, base, Names::Declared(&no_names));
+    first.file();
+    let mut parser = Parser::new(text, base, Names::Declared(&first.declared));
+    (parser.file(), parser.diagnostics)
 }
 
-pub fn label(_text: &str, _base: Span) -> Parsed<Label> {
-    todo!()
+fn fragment(text: &str, base: Span) -> Parser<'_> {
+    Parser::new(text, base, Names::Unknown)
 }
 
-pub fn triggers(_text: &str, _base: Span) -> Parsed<Vec<Trigger>> {
-    todo!()
+/// `triggers [guard] / effect`, where each part is optional.
+pub fn label(text: &str, base: Span) -> Parsed<Label> {
+    fragment(text, base).whole(|parser| parser.label(Parser::behavior_lines))
 }
 
-pub fn expression(_text: &str, _base: Span) -> Parsed<Expr> {
-    todo!()
+/// One trigger, or several between commas.
+pub fn triggers(text: &str, base: Span) -> Parsed<Vec<Trigger>> {
+    fragment(text, base).whole(Parser::triggers)
 }
 
-pub fn behavior(_text: &str, _base: Span) -> Parsed<Behavior> {
-    todo!()
+/// An expression, such as a guard without its brackets.
+pub fn expression(text: &str, base: Span) -> Parsed<Expr> {
+    fragment(text, base).whole(Parser::expression)
 }
 
-pub fn directive(_text: &str, _base: Span) -> Parsed<Directive> {
-    todo!()
+/// Statements, between `;` or on lines of their own.
+pub fn behavior(text: &str, base: Span) -> Parsed<Behavior> {
+    fragment(text, base).whole(Parser::behavior_lines)
 }
 
-pub fn requirement(_text: &str, _base: Span) -> Parsed<Requirement> {
-    todo!()
+/// The text of a comment after `veristate:`.
+pub fn directive(text: &str, base: Span) -> Parsed<Directive> {
+    fragment(text, base).whole(Parser::directive)
 }
 
-pub fn delivery(_text: &str, _base: Span) -> Parsed<Delivery> {
-    todo!()
+/// What follows the colon of a `check`.
+pub fn requirement(text: &str, base: Span) -> Parsed<Requirement> {
+    fragment(text, base).whole(Parser::requirement)
+}
+
+/// An event such as `coin`, `take(2)` or `door.kick`.
+pub fn delivery(text: &str, base: Span) -> Parsed<Delivery> {
+    fragment(text, base).whole(Parser::delivery)
 }
