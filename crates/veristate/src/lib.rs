@@ -1,1 +1,60 @@
 //! A model checker for UML state machines.
+//!
+//! ```
+//! use veristate::{Options, Verdict};
+//!
+//! let diagram = "
+//! stateDiagram-v2
+//!   [*] --> Closed
+//!   Closed --> Open : push
+//!   Closed --> Jammed : kick
+//!   Open --> [*]
+//! ";
+//! let report = veristate::check_text("door.mmd", diagram, &Options::default());
+//! assert_eq!(report.verdict, Verdict::Fail);
+//!
+//! let finding = report.findings().next().unwrap();
+//! assert_eq!(finding.id, "deadlock");
+//! let run = finding.trace.as_ref().unwrap();
+//! assert_eq!(run.steps[0].event.as_deref(), Some("kick"));
+//! println!("{report}");
+//! ```
+//!
+//! It reads PlantUML and Mermaid (also inside Markdown and AsciiDoc), XMI, StarUML, and its own
+//! language, `.vsm`.
+//!
+//! | To | Use |
+//! |---|---|
+//! | Check a file, a text or folders | [`check_file`], [`check_text`], [`check_paths`] |
+//! | Write reports as text, JSON, SARIF or JUnit | [`Reporter`] |
+//! | Run a model | [`Simulator`] |
+//! | Write a model in another notation | [`export`] |
+//!
+//! Nothing here prints or exits. Input that cannot be understood gives a [`Report`] whose verdict
+//! is [`Verdict::Invalid`], and so does a bug in this crate.
+
+#![forbid(unsafe_code)]
+
+mod catalogue;
+mod check;
+mod export;
+mod guard;
+mod load;
+mod narrate;
+mod options;
+mod render;
+mod report;
+mod simulate;
+mod words;
+
+pub use catalogue::Check;
+pub use check::{Summary, check_file, check_paths, check_text};
+pub use export::{Notation, export};
+pub use options::{AfterError, Engine, Monitor, Options, Progress};
+pub use render::{Format, Reporter};
+pub use report::{
+    Assumption, Cause, CheckResult, Diagnostic, Diagram, DiagramKind, Fired, Growth, Location,
+    Reduction, Related, Remark, Report, Search, Severity, Size, Status, Step, Stopped, Trace,
+    Value, Verdict,
+};
+pub use simulate::{End, Outcome, Script, Session, Simulation, Simulator};

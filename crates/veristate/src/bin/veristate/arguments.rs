@@ -1,0 +1,284 @@
+//! The flags, with their help, and the options that they stand for.
+
+use std::num::{NonZeroU64, NonZeroUsize};
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::{Args, Parser, Subcommand, ValueEnum};
+use veristate::{AfterError, Engine, Format, Notation, Options};
+
+const EXIT_STATUS: &str = "\
+Exit status:
+  0  The search was complete and found no error
+  1  An error: a violated check, or an ill-formed diagram
+  2  The input or the call could not be understood
+  3  No error so far, but something is undecided";
+
+/// Translations that users of other checkers ask for, and that cannot be written.
+const UNWRITTEN: [&str; 9] =
+    ["promela", "smv", "uppaal", "tchecker", "pnml", "maude", "sal", "hoa", "never-claim"];
+
+/// A model checker for UML state machines: PlantUML, Mermaid, XMI, StarUML and .vsm
+#[derive(Parser)]
+#[command(name = "veristate", version, after_help = EXIT_STATUS)]
+pub struct Program {
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Check well-formedness, the built-in checks and the model's requirements
+    #[command(after_help = EXIT_STATUS)]
+    Check(CheckArguments),
+    /// Step through a model by hand, run it unattended, or replay a saved trace
+    Simulate(SimulateArguments),
+    /// Write a model in another notation
+    Export(ExportArguments),
+    /// Say what a check means, with the smallest model that breaks it and the usual cures
+    Explain {
+        /// A check, such as `deadlock`; without one, all are listed
+        id: Option<String>,
+    },
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Reading")]
+pub struct Reading {
+    /// Give a constant another value
+    #[arg(short = 'D', value_name = "NAME=VALUE")]
+    defines: Vec<String>,
+    /// Set a variation point, such as environment=patient
+    #[arg(long = "option", value_name = "NAME=VALUE")]
+    variations: Vec<String>,
+    /// Hold a diagram to UML, and take no readings but those on prose
+    #[arg(long)]
+    strict: bool,
+    /// Take only this diagram of a file, by its name or its position from 1
+    #[arg(long, value_name = "NAME|N")]
+    diagram: Option<String>,
+    /// The folder that no include or import may leave [default: the git checkout]
+    #[arg(long, value_name = "FOLDER")]
+    project: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct CheckArguments {
+    /// Files, or folders to look through
+    #[arg(required = true, value_name = "PATH")]
+    pub paths: Vec<PathBuf>,
+    /// How to write the report
+    #[arg(long, value_enum, default_value_t)]
+    format: CheckFormat,
+    /// Show every finding, every step of a run, and every assumption
+    #[arg(short, long)]
+    verbose: bool,
+    #[command(flatten)]
+    selection: Selection,
+    #[command(flatten)]
+    searching: Searching,
+    #[command(flatten)]
+    reading: Reading,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "What to check")]
+struct Selection {
+    /// Add a requirement, such as 'never in Jammed'; they are named cli-1, cli-2, …
+    #[arg(long = "check", value_name = "REQUIREMENT")]
+    requirements: Vec<String>,
+    /// Decide only these checks and requirements
+    #[arg(long, value_name = "ID,…", value_delimiter = ',', value_parser = trimmed)]
+    only: Vec<String>,
+    /// Leave out these checks and requirements, or all `warnings`
+    #[arg(long, value_name = "ID,…", value_delimiter = ',', value_parser = trimmed)]
+    allow: Vec<String>,
+    /// Count these warnings as errors, or all `warnings`
+    #[arg(long, value_name = "ID,…", value_delimiter = ',', value_parser = trimmed)]
+    deny: Vec<String>,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Searching")]
+struct Searching {
+    /// Stop a search at its first error
+    #[arg(long, conflicts_with = "keep_going")]
+    fail_fast: bool,
+    /// Search to the end after an error, and not only a million states more
+    #[arg(long)]
+    keep_going: bool,
+    /// [default: one for each core]
+    #[arg(long, value_name = "N")]
+    threads: Option<NonZeroUsize>,
+    /// The most memory to use, such as 500M or 4G [default: most of what is free]
+    #[arg(long, value_name = "SIZE", value_parser = size)]
+    memory: Option<u64>,
+    /// The most time for each file, such as 60s or 10min
+    #[arg(long, value_name = "TIME", value_parser = duration)]
+    timeout: Option<Duration>,
+    /// Take N random runs instead, in constant memory; they never give a pass
+    #[arg(long, value_name = "N")]
+    random: Option<NonZeroU64>,
+    /// The seed of the random runs [default: 0]
+    #[arg(long, value_name = "S", requires = "random")]
+    seed: Option<u64>,
+    /// Search the plain state space, with no reduction
+    #[arg(long)]
+    no_reduce: bool,
+    /// Who makes the successors of a state
+    #[arg(long, value_enum, default_value_t)]
+    engine: EngineName,
+}
+
+#[derive(Args)]
+pub struct SimulateArguments {
+    /// A model, or a file with a diagram
+    pub file: PathBuf,
+    /// Send an event once the system is at rest, such as coin, take(2) or door.kick
+    #[arg(long, value_name = "EVENT")]
+    pub send: Vec<String>,
+    /// Follow every possible run, and list each distinct outcome once
+    #[arg(long)]
+    pub all: bool,
+    /// Show the value of an expression at each step
+    #[arg(long, value_name = "EXPR")]
+    pub watch: Vec<String>,
+    /// Take the steps of a trace that `check --format json` saved
+    #[arg(long, value_name = "REPORT.json", conflicts_with_all = ["send", "all", "engine"])]
+    pub replay: Option<PathBuf>,
+    /// The id or subject of the result to replay [default: the first error]
+    #[arg(long, value_name = "ID", requires = "replay")]
+    pub result: Option<String>,
+    /// Who makes the successors of a state in an unattended run
+    #[arg(long, value_enum, default_value_t)]
+    pub engine: EngineName,
+    /// How to write the outcomes
+    #[arg(long, value_enum, default_value_t)]
+    pub format: SimulateFormat,
+    #[command(flatten)]
+    pub reading: Reading,
+}
+
+#[derive(Args)]
+pub struct ExportArguments {
+    /// A model, or a file with diagrams
+    pub file: PathBuf,
+    /// vsm, plantuml or mermaid
+    #[arg(long, value_name = "FORMAT", value_parser = notation)]
+    pub to: Notation,
+    /// Write to this file, and not to standard output
+    #[arg(short, long, value_name = "OUT")]
+    pub output: Option<PathBuf>,
+    #[command(flatten)]
+    pub reading: Reading,
+}
+
+#[derive(Clone, Copy, Default, ValueEnum)]
+enum CheckFormat {
+    #[default]
+    Text,
+    Json,
+    Sarif,
+    Junit,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
+pub enum SimulateFormat {
+    #[default]
+    Text,
+    Json,
+}
+
+#[derive(Clone, Copy, Default, ValueEnum)]
+pub enum EngineName {
+    #[default]
+    Auto,
+    Reference,
+    Interpreter,
+    Compiled,
+}
+
+impl Reading {
+    pub fn into_options(self) -> Options {
+        let mut options = Options::default();
+        options.defines = self.defines;
+        options.variations = self.variations;
+        options.strict = self.strict;
+        options.diagram = self.diagram;
+        options.project = self.project;
+        options
+    }
+}
+
+impl CheckArguments {
+    pub fn format(&self) -> Format {
+        match self.format {
+            CheckFormat::Text if self.verbose => Format::VerboseText,
+            CheckFormat::Text => Format::Text,
+            CheckFormat::Json => Format::Json,
+            CheckFormat::Sarif => Format::Sarif,
+            CheckFormat::Junit => Format::Junit,
+        }
+    }
+
+    pub fn into_options(self) -> Options {
+        let Self { selection, searching, reading, .. } = self;
+        let mut options = reading.into_options();
+        options.requirements = selection.requirements;
+        options.only = selection.only;
+        options.allow = selection.allow;
+        options.deny = selection.deny;
+        options.after_error = match (searching.fail_fast, searching.keep_going) {
+            (true, _) => AfterError::FailFast,
+            (_, true) => AfterError::KeepGoing,
+            _ => AfterError::GoOnForAWhile,
+        };
+        options.threads = searching.threads;
+        options.memory = searching.memory;
+        options.timeout = searching.timeout;
+        options.random_runs = searching.random.map(u64::from);
+        options.seed = searching.seed.unwrap_or_default();
+        options.no_reduce = searching.no_reduce;
+        options.engine = searching.engine.into();
+        options
+    }
+}
+
+impl From<EngineName> for Engine {
+    fn from(name: EngineName) -> Self {
+        match name {
+            EngineName::Auto => Engine::Auto,
+            EngineName::Reference => Engine::Reference,
+            EngineName::Interpreter => Engine::Interpreter,
+            EngineName::Compiled => Engine::Compiled,
+        }
+    }
+}
+
+fn trimmed(id: &str) -> Result<String, &'static str> {
+    Some(id.trim().to_owned()).filter(|id| !id.is_empty()).ok_or("an id cannot be empty")
+}
+
+fn size(text: &str) -> Result<u64, &'static str> {
+    let bytes = parse_size::Config::new().with_binary().parse_size(text).ok();
+    bytes.filter(|&bytes| bytes >= 1 << 20).ok_or("write a size of at least 1M, such as 500M or 4G")
+}
+
+/// A bare number counts seconds.
+fn duration(text: &str) -> Result<Duration, &'static str> {
+    let seconds = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    seconds.or(humantime::parse_duration(text).ok()).ok_or("write a time such as 60s or 10min")
+}
+
+fn notation(name: &str) -> Result<Notation, String> {
+    let those = "veristate writes vsm, plantuml and mermaid";
+    match name.to_lowercase().as_str() {
+        "vsm" => Ok(Notation::Vsm),
+        "plantuml" => Ok(Notation::PlantUml),
+        "mermaid" => Ok(Notation::Mermaid),
+        other if UNWRITTEN.contains(&other) => {
+            Err(format!("`{other}` cannot be written yet; {those}"))
+        }
+        _ => Err(those.to_owned()),
+    }
+}

@@ -1,0 +1,61 @@
+//! The command line: parses it, calls the library, and picks the exit status.
+
+#![forbid(unsafe_code)]
+
+mod arguments;
+mod check;
+mod export;
+mod output;
+mod progress;
+mod simulate;
+
+use std::io;
+use std::process::ExitCode;
+
+use arguments::{Command, Program};
+use clap::Parser;
+use veristate::{Check, Format, Severity, Verdict};
+
+/// Stepping by hand recurses over deeply nested states on the caller's stack.
+const STACK_BYTES: usize = 256 << 20;
+
+fn main() -> ExitCode {
+    let Program { command } = Program::parse();
+    let worker = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(|| run(command));
+    let verdict = match worker.map(|worker| worker.join()) {
+        Ok(Ok(Ok(verdict))) => verdict,
+        // Whoever closed the pipe has not seen the verdict, so it is no pass; nor is it news to them.
+        Ok(Ok(Err(error))) if error.kind() == io::ErrorKind::BrokenPipe => Verdict::Invalid,
+        Ok(Ok(Err(error))) | Err(error) => output::complain(&error.to_string()),
+        Ok(Err(_)) => {
+            output::complain("internal error: this is a bug in veristate; please report it")
+        }
+    };
+    ExitCode::from(verdict.exit_status())
+}
+
+fn run(command: Command) -> io::Result<Verdict> {
+    match command {
+        Command::Check(arguments) => check::run(arguments),
+        Command::Simulate(arguments) => simulate::run(arguments),
+        Command::Export(arguments) => export::run(arguments),
+        Command::Explain { id } => explain(id.as_deref()),
+    }
+}
+
+fn explain(id: Option<&str>) -> io::Result<Verdict> {
+    let severity = |check: &Check| match check.severity {
+        Severity::Warning => "warning",
+        Severity::Error => "error",
+    };
+    let line = |check: &Check| format!("{:19}{:9}{}\n", check.id, severity(check), check.summary);
+    let text = match id.map(Check::named) {
+        None => {
+            Check::all().iter().map(line).collect::<String>()
+                + "\n`veristate explain ID` says more.\n"
+        }
+        Some(Ok(check)) => format!("# {} ({})\n\n{}", check.id, severity(check), check.explanation),
+        Some(Err(report)) => return output::refuse(&report, Format::Text),
+    };
+    output::print(&text).map(|()| Verdict::Pass)
+}

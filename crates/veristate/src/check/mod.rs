@@ -1,0 +1,59 @@
+//! Checks files: reads them, decides each diagram, and puts the findings into words.
+
+mod batch;
+mod diagram;
+mod effort;
+mod policy;
+mod results;
+mod slips;
+mod summary;
+mod waiting;
+mod walk;
+mod wording;
+
+use std::path::Path;
+use std::time::Instant;
+
+pub use batch::check_paths;
+pub use policy::{WARNINGS, contradictions, family};
+pub use summary::Summary;
+use veristate_read::files::{DiskFiles, Files, MemoryFiles};
+
+use crate::guard::guarded;
+use crate::load::Input;
+use crate::{Options, Report, Script};
+
+/// The kind of assumption that takes a state with no way out as meant.
+pub const INTENDED_END: &str = "intended-end";
+/// The kind of assumption that leaves out what follows a violation that is not checked.
+pub const RUNS_CUT_OFF: &str = "runs-cut-off";
+/// The kind of assumption that takes two triggers one letter apart as different.
+pub const SIMILAR_TRIGGERS: &str = "similar-triggers";
+
+/// Checks every diagram in a file.
+pub fn check_file(path: impl AsRef<Path>, options: &Options) -> Report {
+    check_named(path.as_ref(), &DiskFiles, options)
+}
+
+/// Checks every diagram in a text, as if it were a file called `name`, whose extension tells the
+/// format. It can include or import nothing.
+pub fn check_text(name: &str, text: &str, options: &Options) -> Report {
+    check_named(Path::new(name), &MemoryFiles::default().with(name, text), options)
+}
+
+fn check_named(path: &Path, files: &(dyn Files + Sync), options: &Options) -> Report {
+    let started = Instant::now();
+    let checked = guarded(&path.display().to_string(), || {
+        let input = Input::load_named(path, files, options, &Script::default())?;
+        Ok(check_input(&input, options, started))
+    });
+    checked.flatten().unwrap_or_else(|report| *report)
+}
+
+fn check_input(input: &Input, options: &Options, started: Instant) -> Report {
+    let mut report = input.report();
+    for index in 0..input.diagrams.len() {
+        diagram::check(input, index, options, started, &mut report);
+    }
+    report.summed()
+}

@@ -1,0 +1,138 @@
+//! The findings of a search as results: each with its severity, and folded where one tells of another.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use veristate_decide::{self as decide, Check, Defect, Finding, Outcome, Subject, Undecided};
+use veristate_model::checked::CheckedModel;
+
+use super::effort::stopped;
+use super::policy::Policy;
+use super::wording::Writer;
+use crate::{CheckResult, Remark, Severity, Status, words};
+
+pub fn of(outcome: &Outcome, writer: &Writer, policy: &Policy) -> Vec<CheckResult> {
+    let decided = outcome.findings.iter().filter_map(|it| Some((it, result(it, writer, policy)?)));
+    let (findings, mut results): (Vec<&Finding>, Vec<CheckResult>) = decided.unzip();
+    fold_consequences(&findings, &mut results, writer.narrator.model);
+    fold_shared_runs(&findings, &mut results);
+    results
+}
+
+pub fn id(model: &CheckedModel, check: Check) -> &str {
+    match check {
+        Check::BuiltIn(check) => check.id(),
+        Check::Requirement(requirement) => &model.requirements[requirement].name,
+    }
+}
+
+pub fn usual_severity(check: Check) -> Severity {
+    match check {
+        Check::BuiltIn(check) if !check.is_error() => Severity::Warning,
+        _ => Severity::Error,
+    }
+}
+
+fn result(finding: &Finding, writer: &Writer, policy: &Policy) -> Option<CheckResult> {
+    let narrator = writer.narrator;
+    let id = id(narrator.model, finding.check);
+    let doubtful = violation(finding).is_some_and(|it| writer.doubt(&it.defect).is_some());
+    let usual = if doubtful { Severity::Warning } else { usual_severity(finding.check) };
+    let plain = |status| Some(CheckResult::new(id, status, policy.severity(id, usual)?));
+    let requirement = match finding.check {
+        Check::Requirement(requirement) => Some(&narrator.model.requirements[requirement]),
+        Check::BuiltIn(_) => None,
+    };
+    let location = requirement.map(|it| narrator.places.location(it.span));
+    Some(match &finding.status {
+        decide::Status::Holds(None) => plain(Status::Holds)?,
+        decide::Status::Holds(Some(trace)) => CheckResult {
+            remark: Some(Remark { location, ..Remark::new("a run reaches this") }),
+            trace: Some(narrator.trace(trace)),
+            ..plain(Status::Holds)?
+        },
+        decide::Status::Violated(violated) => CheckResult {
+            subject: Some(writer.subject(violated.subject)),
+            remark: Some(writer.remark(violated)),
+            trace: violated.trace.as_ref().map(|trace| narrator.trace(trace)),
+            ..plain(Status::Violated)?
+        },
+        decide::Status::Unknown(why) => CheckResult {
+            remark: Some(Remark { location, ..undecided(id, *why) }),
+            ..plain(Status::Unknown)?
+        },
+    })
+}
+
+fn undecided(id: &str, why: Undecided) -> Remark {
+    match why {
+        Undecided::CutShort(limit) => Remark::new(stopped(limit).reason()),
+        Undecided::TooManyStates(limit) => Remark::new(format!(
+            "this check needs a second pass, which is not made unasked past {}",
+            words::count(limit, "state")
+        ))
+        .with_hint(format!("`--deny {id}` or `--only {id}` asks for it")),
+        Undecided::ConditionFails => Remark::new("its condition has no value in some state")
+            .with_hint("the check `range`, which is left out, shows where"),
+        Undecided::Form(form) => {
+            Remark::new(format!("a requirement of the form `{form}` cannot be decided yet"))
+                .with_hint(format!(
+                    "`always`, `never`, `reachable` and `always reachable` can be; \
+                     `--allow {}` leaves this one out",
+                    super::family(id)
+                ))
+        }
+    }
+}
+
+fn violation(finding: &Finding) -> Option<&decide::Violated> {
+    match &finding.status {
+        decide::Status::Violated(violated) => Some(violated),
+        _ => None,
+    }
+}
+
+/// What is out of reach only because a state is, is counted in that state's finding.
+fn fold_consequences(findings: &[&Finding], results: &mut [CheckResult], model: &CheckedModel) {
+    let violations =
+        || findings.iter().enumerate().filter_map(|(at, it)| Some((at, violation(it)?)));
+    let causes: BTreeMap<_, usize> = violations()
+        .filter_map(|(at, violated)| match (&violated.defect, violated.subject) {
+            (Defect::UnreachableState { follows_from: None }, Subject::Vertex(state)) => {
+                Some((model.vertices[state].span, at))
+            }
+            _ => None,
+        })
+        .collect();
+    let mut followers: BTreeMap<usize, [usize; 2]> = BTreeMap::new();
+    for (at, violated) in violations() {
+        let (kind, state) = match violated.defect {
+            Defect::UnreachableState { follows_from: Some(state) } => (0, state),
+            Defect::DeadTransition { follows_from: Some(state) } => (1, state),
+            _ => continue,
+        };
+        let cause = causes.get(&model.vertices[state].span);
+        if let Some(&cause) =
+            cause.filter(|&&cause| results[cause].severity >= results[at].severity)
+        {
+            results[at].folded = true;
+            followers.entry(cause).or_default()[kind] += 1;
+        }
+    }
+    for (cause, counts) in followers {
+        let parts = counts.into_iter().zip(["more state", "transition"]).filter(|it| it.0 > 0);
+        let parts = words::list(parts.map(|(count, noun)| words::count(count, noun)), "and");
+        if let Some(remark) = &mut results[cause].remark {
+            remark.message += &format!(", which also puts {parts} out of reach");
+        }
+    }
+}
+
+/// A deadlock has a result for each state that waits in it, and the first names them all.
+fn fold_shared_runs(findings: &[&Finding], results: &mut [CheckResult]) {
+    let mut told = BTreeSet::new();
+    for (finding, result) in findings.iter().zip(results) {
+        if let Some(Defect::Deadlock { blocked }) = violation(finding).map(|it| &it.defect) {
+            result.folded = !told.insert(blocked);
+        }
+    }
+}

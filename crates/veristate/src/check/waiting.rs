@@ -1,0 +1,166 @@
+//! The words for states that wait for ever, and the doubt whether a sketch means them to.
+
+use veristate_decide::Defect;
+use veristate_model::checked::{ObjectId, TransitionId, VertexId};
+use veristate_read::DiagramKind;
+
+use super::wording::{RELATED, Writer};
+use crate::{Remark, words};
+
+/// Words by which the name of a state says that a run ends there.
+const END_WORDS: &str = "abandoned abort aborted aborting accepted archived canceled cancelled closed \
+    complete completed crashed dead declined deleted denied destroyed discarded disposed done end \
+    ended err error errored errors exception exit exited expired fail failed failure fatal fault \
+    faulted final finalized finish finished halt halted invalid killed panic refused rejected \
+    removed revoked shutdown stop stopped succeeded success successful terminal terminate \
+    terminated timedout timeout";
+
+impl Writer<'_> {
+    /// Why a deadlock may be meant, if every state that waits in it may be.
+    pub fn doubt(&self, defect: &Defect) -> Option<&'static str> {
+        let Defect::Deadlock { blocked } = defect else { return None };
+        let doubts: Option<Vec<_>> = blocked.iter().map(|&state| self.doubt_of(state)).collect();
+        doubts?.first().copied()
+    }
+
+    fn doubt_of(&self, state: VertexId) -> Option<&'static str> {
+        let vertex = &self.model.vertices[state];
+        let given = self.drawn.doubtful_ends.iter().find(|(span, _)| *span == vertex.span);
+        let by_name =
+            self.drawn.is_sketch && self.ways_out(state).is_empty() && names_an_end(&vertex.name);
+        given.map(|it| it.1).or(by_name.then_some("its name says that a run ends there"))
+    }
+
+    pub fn deadlock(&self, state: VertexId, blocked: &[VertexId]) -> Remark {
+        let name = self.narrator.vertex(state);
+        let others = blocked.iter().copied().filter(|&other| other != state);
+        if others.clone().next().is_some() {
+            let all =
+                std::iter::once(state).chain(others.clone()).map(|it| self.narrator.vertex(it));
+            let message =
+                format!("nothing can happen any more: {} wait for ever", words::names(all, "and"));
+            let here = self.model.vertices[state].span;
+            let spans = words::distinct(others.map(|it| self.model.vertices[it].span));
+            let related = spans.into_iter().filter(|&span| span != here).take(RELATED);
+            let related =
+                related.map(|span| self.narrator.places.related(span, "waits too")).collect();
+            let hint =
+                format!("{}; {}", self.what_it_waits_for(state), self.how_to_mark_an_end(state));
+            return Remark { related, ..Remark::new(message).with_hint(hint) };
+        }
+        if self.ways_out(state).is_empty() {
+            return self.dead_end(state);
+        }
+        Remark::new(format!("a run can get stuck in `{name}`, where nothing can happen any more"))
+            .with_hint(format!(
+                "{}; {}",
+                self.what_it_waits_for(state),
+                self.how_to_mark_an_end(state)
+            ))
+    }
+
+    fn dead_end(&self, state: VertexId) -> Remark {
+        let name = self.narrator.vertex(state);
+        let remark = Remark::new(format!("a run can get stuck in `{name}`, which has no way out"));
+        let mark = self.how_to_mark_an_end(state);
+        if let Some(twin) = self.slips.twin_state(state) {
+            return self.with_twin(remark, state, twin);
+        }
+        if let Some(doubt) = self.doubt_of(state) {
+            return remark.with_hint(format!("this may be meant, since {doubt}; {mark}"));
+        }
+        match self.slips.copy_beside(state).filter(|_| self.drawn.is_sketch) {
+            Some(copy) => Remark {
+                related: self.pointers([self.model.transitions[copy].span].into_iter(), "drawn twice"),
+                ..remark.with_hint(format!(
+                    "this looks like a slip of the pen: was the second `{}` meant to leave `{name}`? \
+                     Otherwise, {mark}",
+                    self.model.transitions[copy].subject
+                ))
+            },
+            None => remark.with_hint(format!("add a transition out of it or, {mark}")),
+        }
+    }
+
+    pub fn stuck_object(&self, object: ObjectId, state: VertexId) -> Remark {
+        let message = format!(
+            "`{}` can get stuck in `{}` for ever, while others go on",
+            self.model.objects[object].name, self.model.vertices[state].name
+        );
+        let hint = format!("{}; {}", self.what_it_waits_for(state), self.how_to_mark_an_end(state));
+        Remark::new(message).with_hint(hint)
+    }
+
+    /// The transitions out of a state and the states around it.
+    fn ways_out(&self, state: VertexId) -> Vec<TransitionId> {
+        let own = self.model.vertices[state].outgoing.iter().copied();
+        // A state around it does not complete while this one is active.
+        let around = self.model.ancestors(state).flat_map(|it| &self.model.vertices[it].outgoing);
+        own.chain(around.copied().filter(|&id| !self.model.transitions[id].triggers.is_empty()))
+            .collect()
+    }
+
+    fn what_it_waits_for(&self, state: VertexId) -> String {
+        let name = self.narrator.vertex(state);
+        let ways_out = self.ways_out(state);
+        let events = self.triggers(ways_out.iter().copied());
+        if let Some(slip) = events.iter().find_map(|&event| self.slips.twin_event(event)) {
+            slip
+        } else if ways_out.is_empty() {
+            format!("`{name}` has no way out")
+        } else if events.is_empty() {
+            format!("no transition out of `{name}` is enabled")
+        } else {
+            let events = words::names(events.iter().map(|&event| self.event(event)), "or");
+            format!("`{name}` waits for {events}, which no longer comes or is not accepted")
+        }
+    }
+
+    fn how_to_mark_an_end(&self, state: VertexId) -> String {
+        let name = &self.model.vertices[state].name;
+        match self.drawn.kind {
+            DiagramKind::Model => format!("if a run may end there, declare it `idle state {name}`"),
+            _ => format!(
+                "if a run may end there, lead it to a final state or add {}",
+                self.line(&format!("idle {}", as_written(name)))
+            ),
+        }
+    }
+}
+
+/// A name as the model language needs it.
+fn as_written(name: &str) -> String {
+    let plain = name.chars().all(|it| it.is_alphanumeric() || it == '_')
+        && !name.starts_with(char::is_numeric);
+    if plain { name.to_owned() } else { format!("`{name}`") }
+}
+
+/// Whole words decide: `PaymentFailed` and `ERROR_TIMEOUT` end a run, and `NotDone`
+/// and `WaitUntilDone` do not.
+fn names_an_end(name: &str) -> bool {
+    let snake = heck::ToSnakeCase::to_snake_case(name);
+    let words: Vec<&str> = snake
+        .split('_')
+        .map(|word| word.trim_end_matches(char::is_numeric))
+        .filter(|it| !it.is_empty())
+        .collect();
+    let is_end = |word: &str| END_WORDS.split(' ').any(|each| each == word);
+    let goes_on =
+        words.iter().any(|word| ["not", "wait", "waiting", "await", "awaiting"].contains(word));
+    !goes_on && (is_end(&words.concat()) || words.iter().any(|word| is_end(word)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::names_an_end;
+
+    #[test]
+    fn a_word_of_the_name_marks_an_end() {
+        for name in ["error", "PaymentFailed", "ORDER_CANCELLED", "Timed out", "Done2"] {
+            assert!(names_an_end(name), "{name}");
+        }
+        for name in ["UPDATING", "Pending", "NotDone", "WaitUntilDone", "Terror"] {
+            assert!(!names_an_end(name), "{name}");
+        }
+    }
+}

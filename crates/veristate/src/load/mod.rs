@@ -1,0 +1,221 @@
+//! From a path and options to diagrams that are ready for the checker.
+
+mod arguments;
+mod declared;
+mod places;
+
+use std::path::{Path, PathBuf};
+
+pub use arguments::COMMAND_LINE;
+pub use declared::Declared;
+pub use places::Places;
+use veristate_model::syntax::{self, Item};
+use veristate_model::{Checked, Settings, Span};
+use veristate_read::files::{Files, Refusal};
+use veristate_read::{Diagram, Unread};
+
+use crate::{Diagnostic, Options, Remark, Report, Script, words};
+
+/// The diagrams of one file that the options select. There is at least one.
+pub struct Input {
+    pub file: String,
+    pub places: Places,
+    pub diagrams: Vec<Diagram>,
+    settings: Settings,
+}
+
+/// Why a file gave no input. A walk through a folder passes over the first two.
+pub enum Unloaded {
+    NoDiagram,
+    OtherNotation(&'static str),
+    Invalid(Box<Report>),
+}
+
+impl Input {
+    pub fn load(
+        path: &Path,
+        files: &dyn Files,
+        options: &Options,
+        script: &Script,
+    ) -> Result<Self, Unloaded> {
+        let project = options.project.clone().unwrap_or_else(|| project_of(path));
+        let reading = veristate_read::Options { strict: options.strict, project };
+        let mut document = veristate_read::read_path(path, files, &reading);
+        let (settings, mut faults) = arguments::parse(options, script, &mut document.sources);
+        let file = path.display().to_string();
+        let diagrams = match document.content {
+            Ok(diagrams) => diagrams,
+            Err(Unread::NoDiagram) => return Err(Unloaded::NoDiagram),
+            Err(Unread::OtherNotation(name)) => return Err(Unloaded::OtherNotation(name)),
+            Err(Unread::Refused(refusal)) => {
+                let report = Report::invalid(&file, unreadable(&file, &refusal));
+                return Err(Unloaded::Invalid(Box::new(report)));
+            }
+            Err(Unread::Invalid(diagnostics)) => {
+                faults.extend(diagnostics);
+                Vec::new()
+            }
+        };
+        let places = Places::new(document.sources, document.elements);
+        let mut input = Self { file, places, diagrams, settings };
+        if !faults.is_empty() {
+            return Err(Unloaded::Invalid(input.refusal(&faults)));
+        }
+        if let Some(wanted) = &options.diagram {
+            input.select(wanted).map_err(Unloaded::Invalid)?;
+        }
+        Ok(input)
+    }
+
+    /// As [`Input::load`], for a file that the user named and that the options speak of alone.
+    pub fn load_named(
+        path: &Path,
+        files: &dyn Files,
+        options: &Options,
+        script: &Script,
+    ) -> Result<Self, Box<Report>> {
+        let input = Self::load(path, files, options, script).map_err(|why| why.report(path))?;
+        let mut declared = Declared::of(&input.diagrams).misuses(options).peekable();
+        match declared.peek() {
+            None => Ok(input),
+            Some(_) => Err(input.invalid(declared)),
+        }
+    }
+
+    /// Checks the names, types and well-formedness of one diagram's model.
+    pub fn elaborate(&self, model: &syntax::File) -> Checked {
+        // A constant may belong to another diagram or file. `Declared` sees that it belongs to some.
+        let mut settings = self.settings.clone();
+        settings.defines.retain(|(name, _)| declared::constants(model).any(|it| it == name.text));
+        veristate_model::check(model, &settings)
+    }
+
+    /// `model` with the constants and variation points of the options written into it.
+    pub fn with_options(&self, model: &syntax::File) -> syntax::File {
+        let Settings { defines, options, .. } = &self.settings;
+        let mut items = model.items.clone();
+        for (name, new_value) in defines {
+            for item in &mut items {
+                if let Item::Constant(constant, value) = item
+                    && constant.text == name.text
+                {
+                    value.clone_from(new_value);
+                }
+            }
+        }
+        for (name, value) in options {
+            items.retain(|item| !matches!(item, Item::Option(old, _) if old.text == name.text));
+            items.push(Item::Option(name.clone(), value.clone()));
+        }
+        syntax::File { items }
+    }
+
+    /// The report that `diagnostics` keep the file from being used.
+    pub fn refusal(&self, diagnostics: &[veristate_model::Diagnostic]) -> Box<Report> {
+        let diagnostics = diagnostics.iter().map(|it| self.places.diagnostic(it)).collect();
+        Box::new(Report { diagnostics, ..self.report() })
+    }
+
+    pub fn invalid(&self, remarks: impl IntoIterator<Item = Remark>) -> Box<Report> {
+        let diagnostics = remarks.into_iter().map(Diagnostic::error).collect();
+        Box::new(Report { diagnostics, ..self.report() })
+    }
+
+    /// A report on this file that says nothing yet.
+    pub fn report(&self) -> Report {
+        Report::empty(&self.file, self.places.sources.clone())
+    }
+
+    /// The hint that tells how to pick one diagram.
+    pub fn choices(&self) -> String {
+        let choice = |(index, diagram): (usize, &Diagram)| {
+            let line = self.places.sources.location(diagram.span).line;
+            format!("{} (`{}`, line {line})", index + 1, diagram.name)
+        };
+        let choices = words::list(self.diagrams.iter().enumerate().map(choice), "or");
+        format!("give `--diagram` a name or a number: {choices}")
+    }
+
+    fn select(&mut self, wanted: &str) -> Result<(), Box<Report>> {
+        let is_wanted = |index: usize, diagram: &Diagram| match wanted.parse::<usize>() {
+            Ok(number) => number == index + 1,
+            Err(_) => diagram.name == wanted,
+        };
+        if !self.diagrams.iter().enumerate().any(|(index, diagram)| is_wanted(index, diagram)) {
+            let remark = Remark::new(format!("`{}` has no diagram `{wanted}`", self.file));
+            return Err(self.invalid([remark.with_hint(self.choices())]));
+        }
+        let all = std::mem::take(&mut self.diagrams).into_iter().enumerate();
+        self.diagrams = all.filter(|(index, it)| is_wanted(*index, it)).map(|it| it.1).collect();
+        Ok(())
+    }
+}
+
+impl Unloaded {
+    pub fn report(self, path: &Path) -> Box<Report> {
+        let file = path.display().to_string();
+        let remark = match self {
+            Unloaded::Invalid(report) => return report,
+            Unloaded::NoDiagram => no_diagram(&file),
+            Unloaded::OtherNotation(name) => {
+                Remark::new(format!("`{file}` is {name}, which is not read")).with_hint(format!(
+                    "{name} runs differently from UML, so a verdict by UML's rules would mislead"
+                ))
+            }
+        };
+        Box::new(Report::invalid(file, remark))
+    }
+}
+
+pub fn no_diagram(place: &str) -> Remark {
+    Remark::new(format!("there is no state machine or sequence diagram in `{place}`")).with_hint(
+        "veristate reads `.vsm` models, PlantUML and Mermaid (also in Markdown and AsciiDoc), \
+         XMI and StarUML",
+    )
+}
+
+fn unreadable(file: &str, refusal: &Refusal) -> Remark {
+    let remark = Remark::new(format!("cannot read `{file}`: {refusal}"));
+    match refusal {
+        Refusal::Missing => {
+            remark.with_hint("check the path; `veristate check .` finds every diagram")
+        }
+        _ => remark,
+    }
+}
+
+/// Why a well-formed model could be neither searched nor run.
+pub fn undecidable(error: veristate_decide::Error, places: &Places) -> Vec<Remark> {
+    let timed = |(construct, span): (&str, Span)| {
+        let remark =
+            places.remark(span, format!("`{construct}` needs time, which cannot be checked yet"));
+        remark.with_hint(
+            "model the timeout as a signal of the environment, which may come at any moment",
+        )
+    };
+    match error {
+        veristate_decide::Error::Timed(constructs) => constructs.into_iter().map(timed).collect(),
+        veristate_decide::Error::NoCompiler => vec![
+            Remark::new("this build has no compiled engine for this processor")
+                .with_hint("leave out `--engine`, and the interpreter does the work"),
+        ],
+        veristate_decide::Error::TooLarge(diagnostic) => {
+            vec![places.diagnostic(&diagnostic).remark]
+        }
+        veristate_decide::Error::Internal(what) => vec![crate::guard::internal_error(&what)],
+    }
+}
+
+/// The git checkout that `path` lies in.
+pub fn checkout_of(path: &Path) -> Option<PathBuf> {
+    let path = path.canonicalize().ok()?;
+    path.ancestors().find(|folder| folder.join(".git").exists()).map(Path::to_owned)
+}
+
+/// The checkout of a file; else the working folder, if the file lies in it; else its own folder.
+fn project_of(file: &Path) -> PathBuf {
+    let working = Path::new(".").canonicalize().ok().filter(|folder| {
+        folder.parent().is_some() && file.canonicalize().is_ok_and(|it| it.starts_with(folder))
+    });
+    checkout_of(file).or(working).unwrap_or_else(|| file.parent().unwrap_or(file).to_owned())
+}

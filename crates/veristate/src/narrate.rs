@@ -1,0 +1,174 @@
+//! States, events and runs in the model's own names.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use veristate_decide::{BuiltIn, TraceStep};
+use veristate_model::checked::{self, CheckedModel, EventId, Type, VariableId, VertexId};
+use veristate_model::run::{self, Message, Snapshot, Violation};
+
+use crate::load::Places;
+use crate::{Cause, Fired, Step, Trace, Value};
+
+pub struct Narrator<'a> {
+    pub model: &'a CheckedModel,
+    pub places: &'a Places,
+    /// The signals that stand for "at some later moment", which the author never wrote.
+    invented: BTreeSet<&'a str>,
+}
+
+impl<'a> Narrator<'a> {
+    pub fn new(model: &'a CheckedModel, places: &'a Places, invented: &'a [String]) -> Self {
+        Self { model, places, invented: invented.iter().map(String::as_str).collect() }
+    }
+
+    pub fn several_objects(&self) -> bool {
+        self.model.objects.len() > 1
+    }
+
+    pub fn is_invented(&self, event: EventId) -> bool {
+        self.invented.contains(self.model.events[event].name.as_str())
+    }
+
+    /// A vertex by its dotted path, which starts with its object if there are several.
+    pub fn vertex(&self, vertex: VertexId) -> String {
+        let path = self.model.path(vertex);
+        let object = &self.model.objects[self.model.vertices[vertex].object].name;
+        match path.strip_prefix(&format!("{object}.")) {
+            Some(inside) if !self.several_objects() => inside.to_owned(),
+            _ => path,
+        }
+    }
+
+    pub fn variable(&self, variable: VariableId) -> String {
+        let checked::Variable { owner, name, .. } = &self.model.variables[variable];
+        match *owner {
+            Some(object) => format!("{}.{name}", self.model.objects[object].name),
+            None => name.clone(),
+        }
+    }
+
+    pub fn message(&self, message: &Message) -> String {
+        let event = &self.model.events[message.event];
+        if message.arguments.is_empty() {
+            return event.name.clone();
+        }
+        let pairs = event.parameters.iter().zip(&message.arguments);
+        let arguments: Vec<String> =
+            pairs.map(|(it, &value)| self.model.show(&it.ty, value)).collect();
+        format!("{}({})", event.name, arguments.join(", "))
+    }
+
+    pub fn value(&self, ty: &Type, value: checked::Value) -> Value {
+        match ty {
+            Type::Bool => Value::Bool(value != 0),
+            Type::Range(..) => Value::Number(value),
+            Type::Enum(_) | Type::Reference(_) => Value::Name(self.model.show(ty, value)),
+        }
+    }
+
+    /// The active states that have no active state inside them.
+    pub fn leaves(&self, snapshot: &Snapshot) -> Vec<String> {
+        let active = snapshot.active.iter().copied();
+        let parents: BTreeSet<_> =
+            active.clone().map(|it| self.model.vertices[it].parent).collect();
+        let leaves = active.filter(|&vertex| !parents.contains(&Some(vertex)));
+        let mut paths: Vec<String> = leaves.map(|vertex| self.model.path(vertex)).collect();
+        paths.sort();
+        paths
+    }
+
+    /// The variables for which `wanted` is true, with their values.
+    pub fn variables(
+        &self,
+        snapshot: &Snapshot,
+        wanted: impl Fn(VariableId) -> bool,
+    ) -> BTreeMap<String, Value> {
+        let entry =
+            |(id, &value)| (self.variable(id), self.value(&self.model.variables[id].ty, value));
+        snapshot.variables.iter().filter(|&(id, _)| wanted(id)).map(entry).collect()
+    }
+
+    pub fn pools(&self, snapshot: &Snapshot) -> BTreeMap<String, Vec<String>> {
+        let entry = |(object, pool): (_, &Vec<Message>)| {
+            let events = pool.iter().map(|message| self.message(message));
+            (self.model.objects[object].name.clone(), events.collect())
+        };
+        snapshot.pools.iter().filter(|(_, pool)| !pool.is_empty()).map(entry).collect()
+    }
+
+    pub fn trace(&self, trace: &veristate_decide::Trace) -> Trace {
+        let before = std::iter::once(&trace.start).chain(&trace.steps).map(|step| &step.after);
+        let steps =
+            trace.steps.iter().zip(before).map(|(step, before)| self.step(step, Some(before)));
+        Trace {
+            start: self.step(&trace.start, None),
+            steps: steps.collect(),
+            loop_start: trace.loop_start,
+            shortest: trace.shortest,
+            several_objects: self.several_objects(),
+        }
+    }
+
+    /// `before` is `None` for the start, when the variables have their declared values.
+    pub fn step(&self, step: &TraceStep, before: Option<&Snapshot>) -> Step {
+        let TraceStep { story, after, .. } = step;
+        let earlier = |id| before.map_or(self.model.variables[id].initial, |it| it.variables[id]);
+        let event = story.received.as_ref().filter(|message| !self.is_invented(message.event));
+        let sent = story.sent.iter().flat_map(|sent| {
+            let name = |&receiver| self.model.objects[receiver].name.as_str();
+            sent.receivers
+                .iter()
+                .map(move |to| format!("{}.{}", name(to), self.message(&sent.message)))
+        });
+        Step {
+            object: story.object.map(|object| self.model.objects[object].name.clone()),
+            event: event.map(|message| self.message(message)),
+            cause: match step.label.cause {
+                run::Cause::Start => Cause::Start,
+                run::Cause::Environment(..) | run::Cause::Pool(_) if event.is_none() => {
+                    Cause::Later
+                }
+                run::Cause::Environment(..) => Cause::Environment,
+                run::Cause::Pool(_) => Cause::Pool,
+                run::Cause::Completion(_) => Cause::Completion,
+                run::Cause::Change(_) => Cause::Change,
+                run::Cause::Activity(_) => Cause::Activity,
+                run::Cause::Return(_) => Cause::Return,
+            },
+            active: self.leaves(after),
+            fired: story.fired.iter().map(|&id| self.fired(&self.model.transitions[id])).collect(),
+            sent: sent.collect(),
+            changed: self.variables(after, |id| earlier(id) != after.variables[id]),
+            pools: self.pools(after),
+            log: story.log.clone(),
+            watched: BTreeMap::new(),
+            violation: step.violation.map(|violation| broken_check(violation).id().to_owned()),
+        }
+    }
+
+    fn fired(&self, transition: &checked::Transition) -> Fired {
+        let names = |vertices: &[VertexId]| {
+            let names: Vec<&str> =
+                vertices.iter().map(|&it| &*self.model.vertices[it].name).collect();
+            names.join(", ")
+        };
+        Fired {
+            transition: transition.subject.clone(),
+            location: self.places.location(transition.span),
+            source: names(&transition.sources),
+            target: (!transition.targets.is_empty()).then(|| names(&transition.targets)),
+            is_initial: self.model.vertices[transition.sources[0]].pseudostate()
+                == Some(checked::PseudostateKind::Initial),
+        }
+    }
+}
+
+fn broken_check(violation: Violation) -> BuiltIn {
+    match violation {
+        Violation::QueueOverflow(..) => BuiltIn::QueueOverflow,
+        Violation::Assertion(_) => BuiltIn::Assertion,
+        Violation::Range(_) => BuiltIn::Range,
+        Violation::StuckChoice(_) => BuiltIn::StuckChoice,
+        Violation::Livelock(_) => BuiltIn::Livelock,
+    }
+}

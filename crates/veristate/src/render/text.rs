@@ -1,0 +1,143 @@
+//! The text report: the input's faults, the findings, what is undecided, and a closing line.
+
+use annotate_snippets::Level;
+
+use super::closing;
+use super::snippet::{Block, level};
+use crate::check::{INTENDED_END, RUNS_CUT_OFF, SIMILAR_TRIGGERS};
+use crate::{CheckResult, Remark, Report, Search, Severity, Status, Stopped, words};
+
+/// How many findings of one check are shown in full, unless all are asked for.
+const SHOWN: usize = 10;
+
+pub fn report(report: &Report, in_full: bool) -> String {
+    let mut page = Page { report, in_full, blocks: Vec::new() };
+    for diagnostic in &report.diagnostics {
+        page.push(&Block::new(level(diagnostic.severity), &diagnostic.remark));
+    }
+    page.results();
+    for diagram in &report.diagrams {
+        page.stop(&diagram.search);
+    }
+    let notes = page.assumptions();
+    page.blocks.push(notes + &closing::line(report));
+    page.blocks.join("\n")
+}
+
+/// One result as the text report shows it, if there is anything to say.
+pub fn result(report: &Report, result: &CheckResult, in_full: bool) -> Option<String> {
+    let level = match result.status {
+        Status::Violated => level(result.severity),
+        Status::Unknown => Level::WARNING.with_name("unknown"),
+        Status::Holds => Level::NOTE.with_name("holds"),
+    };
+    let block = Block {
+        id: Some(&result.id),
+        subject: result.subject.as_deref(),
+        // A run of no steps only repeats where the warning points.
+        trace: result
+            .trace
+            .as_ref()
+            .filter(|trace| result.severity == Severity::Error || !trace.steps.is_empty()),
+        ..Block::new(level, result.remark.as_ref()?)
+    };
+    Some(block.render(&report.sources, in_full))
+}
+
+struct Page<'a> {
+    report: &'a Report,
+    in_full: bool,
+    blocks: Vec<String>,
+}
+
+impl Page<'_> {
+    fn push(&mut self, block: &Block) {
+        self.blocks.push(block.render(&self.report.sources, self.in_full));
+    }
+
+    fn note(&self, remark: &Remark) -> String {
+        Block::new(Level::NOTE, remark).render(&self.report.sources, self.in_full)
+    }
+
+    /// Diagram by diagram, with the errors last, where the eye is when the program ends.
+    fn results(&mut self) {
+        let Report { results, diagrams, .. } = self.report;
+        // The reason why a search stopped is given once, and not for each check that it left open.
+        let said_elsewhere = |result: &CheckResult| {
+            result.status == Status::Unknown && !diagrams[result.diagram].search.complete
+        };
+        let mut shown: Vec<&CheckResult> = results
+            .iter()
+            .filter(|it| it.remark.is_some() && !said_elsewhere(it) && (self.in_full || !it.folded))
+            .collect();
+        shown.sort_by_key(|it| (it.diagram, it.status == Status::Violated, it.severity));
+        let alike = |a: &&CheckResult, b: &&CheckResult| {
+            (a.diagram, a.status, crate::check::family(&a.id))
+                == (b.diagram, b.status, crate::check::family(&b.id))
+        };
+        for group in shown.chunk_by(alike) {
+            let limit = if self.in_full || group.len() <= SHOWN + 1 { group.len() } else { SHOWN };
+            let (first, rest) = group.split_at(limit);
+            self.blocks.extend(first.iter().filter_map(|it| result(self.report, it, self.in_full)));
+            if !rest.is_empty() {
+                let subjects = rest.iter().map(|it| it.subject.as_ref().unwrap_or(&it.id));
+                let message =
+                    format!("{} more like these: {}", rest.len(), words::names(subjects, "and"));
+                self.blocks
+                    .push(self.note(&Remark::new(message).with_hint("`--verbose` shows all")));
+            }
+        }
+    }
+
+    fn stop(&mut self, search: &Search) {
+        let Some(stopped) = search.stopped else { return };
+        let hint = match stopped {
+            Stopped::Memory => {
+                "raise `--memory`, make the model smaller, or hunt with `--random N`"
+            }
+            Stopped::Timeout => {
+                "raise `--timeout`, make the model smaller, or hunt with `--random N`"
+            }
+            Stopped::Interrupted => {
+                "if it takes too long, make the model smaller, or hunt with `--random N`"
+            }
+            Stopped::Error => "there may be more errors; `--keep-going` finds them all",
+            Stopped::Random => {
+                "take more runs, another `--seed`, or search a smaller model in full"
+            }
+            Stopped::IllFormed => return,
+        };
+        let remark = Remark::new(stopped.reason()).with_hint(hint);
+        self.push(&Block::new(Level::WARNING.with_name("stopped"), &remark));
+        for growth in &search.growth {
+            let message =
+                format!("{} took {}", growth.subject, words::count(growth.values, "value"));
+            let location = Some(growth.location.clone());
+            let remark = Remark { location, ..Remark::new(message).with_hint(&growth.hint) };
+            self.push(&Block::new(Level::NOTE.with_name("grows"), &remark));
+        }
+    }
+
+    /// The assumptions that an author should see even without asking; in full, all of them.
+    fn assumptions(&self) -> String {
+        let all = self.report.assumptions.iter();
+        let ends = all.clone().filter(|it| it.kind == INTENDED_END && !self.in_full);
+        let ends = words::distinct(ends.filter_map(|it| it.subject.as_deref()));
+        let mut notes = Vec::new();
+        if !ends.is_empty() {
+            let (verb, what) = match ends.len() {
+                1 => ("has", "is taken as an intended end"),
+                _ => ("have", "are taken as intended ends"),
+            };
+            let states = ends.iter().map(|path| path.split_once('.').map_or(*path, |it| it.1));
+            let states = words::names(words::distinct(states), "and");
+            notes.push(format!("{states} {verb} no way out, and {what}"));
+        }
+        let loud = [RUNS_CUT_OFF, SIMILAR_TRIGGERS];
+        for assumption in all.filter(|it| self.in_full || loud.contains(&it.kind)) {
+            let line = assumption.location.iter().map(|at| format!("line {}: ", at.line));
+            notes.push(line.collect::<String>() + &assumption.message);
+        }
+        notes.into_iter().map(|message| self.note(&Remark::new(message))).collect()
+    }
+}
