@@ -5,6 +5,7 @@ use veristate_model::checked::{ObjectId, Occurrence, TransitionId, Value, Vertex
 use veristate_model::run::{Fact, Label, Message, Snapshot, Violation};
 
 use crate::SystemState;
+use crate::execution::Note;
 
 /// One way to go on from a state.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -73,6 +74,24 @@ pub struct Sent {
 }
 
 impl Story {
+    pub(crate) fn tell<'n>(
+        object: Option<ObjectId>,
+        notes: impl Iterator<Item = &'n Note>,
+    ) -> Self {
+        let mut story = Self { object, ..Self::default() };
+        for note in notes {
+            match note {
+                Note::Received(message) => story.received = Some(message.clone()),
+                Note::Completed(state) => story.completed = Some(*state),
+                Note::Fired(transition) => story.fired.push(*transition),
+                Note::Sent(sent) => story.sent.push(sent.clone()),
+                Note::Log(line) => story.log.push(line.clone()),
+                Note::Action(_) | Note::Picked(_) | Note::Fact(_) => {}
+            }
+        }
+        story
+    }
+
     /// Whether the step did what a requirement asks about.
     pub fn includes(&self, occurrence: &Occurrence) -> bool {
         let fits = |message: &Message, event, pattern: &[Option<Value>]| {

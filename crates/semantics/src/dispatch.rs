@@ -1,0 +1,236 @@
+//! The kinds of step, and how each opens: what it dispatches, and what may answer that.
+
+use std::collections::BTreeSet;
+
+use veristate_model::checked::{
+    CheckedModel, ObjectId, StimulusId, TransitionId, Trigger, Value, VertexId,
+};
+use veristate_model::run::{Cause, Fact, Message};
+
+use crate::behavior::Reply;
+use crate::branch::Branch;
+use crate::chooser::each_way;
+use crate::communication::default_result;
+use crate::conflict::{Candidate, is_triggered};
+use crate::execution::{Execution, Halt, Note, any_value};
+use crate::state::Envelope;
+use crate::{Failure, System, SystemState};
+
+/// One way in which a step may open.
+pub(crate) enum Response {
+    /// The transitions fire. With none, the event is lost.
+    Fire(Vec<Candidate>),
+    /// The do-activity of the state runs a statement, which may be an `accept`.
+    Activity(VertexId),
+    /// The interrupted action goes on.
+    Resume,
+    /// The object takes its initial transitions.
+    Start,
+}
+
+/// The kinds of step, other than the environment's, that nothing bars the object from.
+pub(crate) fn own_causes(state: &SystemState, object: ObjectId) -> Vec<Cause> {
+    let own = state.object(object);
+    if own.finished {
+        Vec::new()
+    } else if own.suspended.is_some() {
+        vec![Cause::Return(object)]
+    } else if !own.completions.is_empty() {
+        vec![Cause::Completion(object), Cause::Activity(object)]
+    } else {
+        vec![Cause::Pool(object), Cause::Change(object), Cause::Activity(object)]
+    }
+}
+
+/// Each signal of the environment, with each list of arguments that it may have.
+pub(crate) fn environment_causes(system: &System, state: &SystemState) -> Vec<Cause> {
+    let mut causes = BTreeSet::new();
+    for (id, stimulus) in system.model.environment.iter() {
+        let parameters = &system.model.events[stimulus.event].parameters;
+        causes.extend(each_way(|chooser| {
+            let arguments = stimulus.arguments.iter().zip(parameters).map(|(given, parameter)| {
+                let Some(given) = given else { return any_value(&parameter.ty, chooser) };
+                // An argument that fails does so again when the step opens, as its violation.
+                let result = chooser.one_of(system.evaluate(given, state, None));
+                result.and_then(Result::ok).unwrap_or(parameter.ty.default_value())
+            });
+            Cause::Environment(id, arguments.collect())
+        }));
+    }
+    causes.into_iter().collect()
+}
+
+/// The object that takes the step. `None` at the start, when all do.
+pub(crate) fn actor(model: &CheckedModel, cause: &Cause) -> Option<ObjectId> {
+    match cause {
+        Cause::Start => None,
+        Cause::Environment(stimulus, _) => Some(model.environment[*stimulus].target),
+        Cause::Completion(object)
+        | Cause::Pool(object)
+        | Cause::Change(object)
+        | Cause::Activity(object)
+        | Cause::Return(object) => Some(*object),
+    }
+}
+
+impl Execution<'_> {
+    /// Takes what the step dispatches. With no response there is no such step.
+    pub fn open(&mut self, cause: &Cause) -> Result<Vec<Response>, Failure> {
+        let possible = own_causes(&self.progress.system, self.progress.object);
+        match cause {
+            Cause::Start => Ok(vec![Response::Start]),
+            // The environment may come whenever the pool may be served.
+            Cause::Environment(stimulus, arguments)
+                if possible.contains(&Cause::Pool(self.progress.object)) =>
+            {
+                self.open_environment(*stimulus, arguments)
+            }
+            Cause::Completion(_) if possible.contains(cause) => self.open_completion(),
+            Cause::Pool(_) if possible.contains(cause) => self.open_pool(),
+            Cause::Change(_) if possible.contains(cause) => self.open_change(),
+            Cause::Activity(_) if possible.contains(cause) => {
+                let state = self.journal.chooser.one_of(self.ready_activities());
+                Ok(state.map(Response::Activity).into_iter().collect())
+            }
+            Cause::Return(_) if possible.contains(cause) => Ok(self.open_return()),
+            _ => Ok(Vec::new()),
+        }
+    }
+
+    pub fn respond(&mut self, response: Response) -> Result<(), Halt> {
+        match response {
+            Response::Fire(set) => {
+                for candidate in set {
+                    self.adopt(&candidate.path);
+                    self.begin(candidate.transition);
+                }
+                self.then_settle(|_| Ok(()))
+            }
+            Response::Activity(state) => self.then_settle(|it| it.run_activity(state)),
+            Response::Resume => self.then_settle(Self::resume),
+            Response::Start => {
+                self.progress.turn.branches.insert(Branch::towards(self.root()));
+                Ok(())
+            }
+        }
+    }
+
+    fn open_completion(&mut self) -> Result<Vec<Response>, Failure> {
+        let state = self.own_mut().completions.remove(0);
+        self.journal.note(Note::Completed(state));
+        let enabled = self.candidates(&self.completion_transitions(state))?;
+        let mut sets = self.maximal_sets(enabled.iter().collect());
+        if enabled.is_empty() {
+            sets.push(Vec::new());
+        }
+        Ok(sets.into_iter().map(Response::Fire).collect())
+    }
+
+    fn open_pool(&mut self) -> Result<Vec<Response>, Failure> {
+        for position in 0..self.own().pool.len() {
+            let envelope = self.own().pool[position].clone();
+            let event = envelope.message.event;
+            let responses = match self.offer(envelope)? {
+                Offer::Deferred => continue,
+                Offer::Taken(responses) => responses,
+                Offer::Ignored => {
+                    self.journal.fact(Fact::Unhandled(self.progress.object, event));
+                    vec![Response::Fire(Vec::new())]
+                }
+            };
+            self.own_mut().pool.remove(position);
+            return Ok(responses);
+        }
+        Ok(Vec::new())
+    }
+
+    fn open_environment(
+        &mut self,
+        id: StimulusId,
+        arguments: &[Value],
+    ) -> Result<Vec<Response>, Failure> {
+        let stimulus = &self.model.environment[id];
+        let spent = self.progress.system.spent.get(&id).copied().unwrap_or(0);
+        if stimulus.at_most.is_some_and(|budget| spent >= budget) {
+            return Ok(Vec::new());
+        }
+        if let Some(assumption) = &stimulus.when
+            && !self.holds(assumption)?
+        {
+            return Ok(Vec::new());
+        }
+        for (given, &argument) in stimulus.arguments.iter().zip(arguments) {
+            if let Some(given) = given
+                && self.value(given)? != argument
+            {
+                return Ok(Vec::new());
+            }
+        }
+        if stimulus.at_most.is_some() {
+            self.progress.system.spent.insert(id, spent + 1);
+        }
+        let message = Message { event: stimulus.event, arguments: arguments.to_vec() };
+        Ok(match self.offer(Envelope { message, caller: None })? {
+            Offer::Taken(responses) => responses,
+            Offer::Deferred | Offer::Ignored => Vec::new(),
+        })
+    }
+
+    fn open_change(&mut self) -> Result<Vec<Response>, Failure> {
+        let model = self.model;
+        let conditions = |transition: TransitionId| {
+            let triggers = model.transitions[transition].triggers.iter();
+            triggers.filter_map(move |trigger| match trigger {
+                Trigger::Change(condition) => Some((transition, condition)),
+                _ => None,
+            })
+        };
+        let all = self.active_transitions().into_iter().flat_map(conditions).collect();
+        match self.journal.chooser.one_of(all) {
+            Some((transition, condition)) if self.holds(condition)? => {
+                let enabled = self.candidates(&[transition])?;
+                let sets = self.maximal_sets(enabled.iter().collect());
+                Ok(sets.into_iter().map(Response::Fire).collect())
+            }
+            _ => Ok(Vec::new()),
+        }
+    }
+
+    fn open_return(&mut self) -> Vec<Response> {
+        let turn = self.own_mut().suspended.take().expect("only a suspended object returns");
+        let reply = turn.interrupted.as_ref().and_then(|(_, frame)| frame.reply);
+        self.progress.turn = turn;
+        if reply == Some(Reply::Awaited) { Vec::new() } else { vec![Response::Resume] }
+    }
+
+    /// Offers an event to the transitions and the do-activities.
+    fn offer(&mut self, envelope: Envelope) -> Result<Offer, Failure> {
+        let message = envelope.message.clone();
+        self.progress.turn.result = default_result(self.model, message.event);
+        self.progress.turn.dispatched = Some(envelope);
+        let mut triggered = self.active_transitions();
+        triggered.retain(|&transition| is_triggered(self.model, transition, message.event));
+        let received = Note::Received(message.clone());
+        let enabled = self.candidates(&triggered).inspect_err(|_| {
+            self.journal.note(received.clone());
+        })?;
+        let deferred = self.is_deferred(message.event, &enabled);
+        let accepting = self.accepting_activities();
+        if deferred && accepting.is_empty() {
+            return Ok(Offer::Deferred);
+        }
+        self.journal.note(received);
+        if enabled.is_empty() && accepting.is_empty() {
+            return Ok(Offer::Ignored);
+        }
+        let sets = if deferred { Vec::new() } else { self.firing_sets(&enabled) };
+        let fire = sets.into_iter().map(Response::Fire);
+        Ok(Offer::Taken(fire.chain(accepting.into_iter().map(Response::Activity)).collect()))
+    }
+}
+
+enum Offer {
+    Deferred,
+    Ignored,
+    Taken(Vec<Response>),
+}

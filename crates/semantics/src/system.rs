@@ -1,0 +1,143 @@
+//! The interface: a model's initial steps, the steps of a state, and conditions on states.
+
+use std::collections::BTreeSet;
+
+use veristate_model::checked::{
+    CheckedModel, Expr, ExprKind, ObjectId, Occurrence, Property, Value, VertexId,
+};
+use veristate_model::run::{Cause, Label, Message};
+
+use crate::chooser::each_way;
+use crate::dispatch::{environment_causes, own_causes};
+use crate::evaluate::{Evaluator, Locals, Unknowns};
+use crate::schedule::explore;
+use crate::state::Envelope;
+use crate::{Failure, Step, Story, SystemState};
+
+/// An untimed model, ready to step.
+#[derive(Clone, Debug)]
+pub struct System<'m> {
+    pub(crate) model: &'m CheckedModel,
+    /// Steps with one successor are kept apart if they differ in one of these.
+    pub(crate) watched: Vec<Occurrence>,
+    pub(crate) logs: bool,
+    environment: bool,
+}
+
+/// The pool of the object holds no more.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct PoolFull;
+
+impl<'m> System<'m> {
+    pub fn new(model: &'m CheckedModel) -> Self {
+        let system = Self { model, watched: Vec::new(), logs: false, environment: true };
+        model.requirements.values().fold(system, |system, each| match &each.property {
+            Property::Always(condition)
+            | Property::Never(condition)
+            | Property::Reachable(condition)
+            | Property::AlwaysReachable(condition) => system.watching(condition),
+            Property::Temporal { .. } => system,
+        })
+    }
+
+    /// Tells steps apart that differ only in what they log.
+    pub fn with_logs(self) -> Self {
+        Self { logs: true, ..self }
+    }
+
+    /// Leaves out the steps of the environment.
+    pub fn without_environment(self) -> Self {
+        Self { environment: false, ..self }
+    }
+
+    /// Tells steps apart by what `expression` asks about them, as is done for each requirement.
+    pub fn watching(mut self, expression: &Expr) -> Self {
+        expression.walk(&mut |each| {
+            if let ExprKind::Happened(occurrence) = &each.kind
+                && !self.watched.contains(occurrence)
+            {
+                self.watched.push(occurrence.clone());
+            }
+        });
+        self
+    }
+
+    pub fn model(&self) -> &'m CheckedModel {
+        self.model
+    }
+
+    /// The ways to start, each with `Cause::Start`.
+    pub fn initial_steps(&self) -> Vec<Step> {
+        self.steps_by(&SystemState::unborn(self.model), &Cause::Start, None)
+    }
+
+    /// All steps of a state, in a fixed order.
+    pub fn steps(&self, state: &SystemState) -> Vec<Step> {
+        let steps_by = |cause| self.steps_by(state, &cause, None);
+        let objects = self.model.objects.ids();
+        let mut steps: Vec<Step> =
+            objects.flat_map(|object| own_causes(state, object)).flat_map(steps_by).collect();
+        if self.environment && (steps.is_empty() || !self.model.options.patient) {
+            steps.extend(environment_causes(self, state).into_iter().flat_map(steps_by));
+        }
+        steps
+    }
+
+    /// The steps that follow the label's schedule. `from` is `None` for `Cause::Start`.
+    ///
+    /// There is none if the label is no step of that state, and several only if a guard has a `?`.
+    /// That a `patient` environment had to wait is not checked: that would take every other step.
+    pub fn replay(&self, from: Option<&SystemState>, label: &Label) -> Vec<Step> {
+        let unborn = || SystemState::unborn(self.model);
+        match (from, &label.cause) {
+            (None, Cause::Start) => self.steps_by(&unborn(), &label.cause, Some(label)),
+            (None, _) | (_, Cause::Start) => Vec::new(),
+            (Some(state), cause) => self.steps_by(state, cause, Some(label)),
+        }
+    }
+
+    fn steps_by(&self, state: &SystemState, cause: &Cause, guide: Option<&Label>) -> Vec<Step> {
+        explore(self, state, cause, guide).steps(self.model, cause)
+    }
+
+    /// Sorted: each result that the expression can have (several only with `?`), in a state that
+    /// `last` led to.
+    pub fn evaluate(
+        &self,
+        expression: &Expr,
+        state: &SystemState,
+        last: Option<&Story>,
+    ) -> Vec<Result<Value, Failure>> {
+        let results = each_way(|chooser| {
+            let mut unknowns = Unknowns::default();
+            let mut evaluator = Evaluator {
+                model: self.model,
+                state,
+                message: None,
+                last,
+                locals: &mut Locals::new(),
+                decide: &mut |name| unknowns.decide(name, chooser),
+            };
+            evaluator.value(expression)
+        });
+        BTreeSet::from_iter(results).into_iter().collect()
+    }
+
+    pub fn is_active(&self, state: &SystemState, vertex: VertexId) -> bool {
+        state.is_active(self.model, vertex)
+    }
+
+    /// Puts an event in a pool. An object that has finished loses it.
+    pub fn post(
+        &self,
+        state: &SystemState,
+        object: ObjectId,
+        message: Message,
+    ) -> Result<SystemState, PoolFull> {
+        let mut state = state.clone();
+        if !state.is_finished(object) {
+            state.enqueue(self.model, object, Envelope { message, caller: None })?;
+        }
+        Ok(state)
+    }
+}
