@@ -18,7 +18,8 @@ use crate::{Check, Context, Defect, Subject, Trace, TraceStep, Violated};
 pub(crate) type Drawn<'m> = (Span, &'m str);
 
 impl Subject {
-    pub(crate) fn drawn(self, model: &CheckedModel) -> Drawn<'_> {
+    /// Its place and its name as drawn, which all its copies share.
+    pub fn drawn(self, model: &CheckedModel) -> Drawn<'_> {
         match self {
             Subject::Vertex(id) => (model.vertices[id].span, &model.vertices[id].subject),
             Subject::Transition(id) => (model.transitions[id].span, &model.transitions[id].subject),

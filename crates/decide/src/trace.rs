@@ -4,8 +4,7 @@ use veristate_model::run::Fact;
 use veristate_search::{Limits, States, Stop};
 use veristate_semantics::{Step, System, SystemState};
 
-use crate::engine::reference::{goals_of_state, goals_of_step};
-use crate::engine::{Condition, Goal, Move, Replay, Stepper};
+use crate::engine::{Condition, Goal, Move, Replay, Stepper, goals_of_state, goals_of_step};
 use crate::{Context, Error, Trace};
 
 /// Why some work was not done.

@@ -1,9 +1,108 @@
 //! Random models, on which the engines are held to each other.
+//!
+//! `cargo test -p veristate-testing` tries a few hundred, and
+//! `cargo run --release -p veristate-testing -- 0..20000` as many as its range of seeds has.
 
 #![forbid(unsafe_code)]
 
 mod draft;
+mod findings;
 mod generate;
+mod lock_step;
+mod words;
+
+use std::fmt;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 
 pub use draft::Draft;
-pub use generate::draft;
+use veristate_decide::{Engine, Error};
+use veristate_model::checked::CheckedModel;
+use veristate_model::{Diagnostic, Sources};
+
+/// The engines that this build holds to the reference semantics.
+pub const ENGINES: &[Engine] = &[
+    Engine::Interpreter,
+    #[cfg(feature = "jit")]
+    Engine::Compiled,
+];
+
+/// Something on which an engine and the reference semantics disagree.
+#[derive(Clone, Debug)]
+pub struct Difference {
+    /// Stays the same while the model is shrunk.
+    pub kind: &'static str,
+    pub details: String,
+}
+
+/// A seed whose model shows a difference, shrunk.
+#[derive(Clone, Debug)]
+pub struct Failure {
+    pub seed: u64,
+    pub text: String,
+    pub difference: Difference,
+}
+
+/// Reads and checks the text of a model.
+pub fn compile(text: &str) -> Result<CheckedModel, Vec<Diagnostic>> {
+    let (file, errors) = veristate_read::vsm::parse(text, Sources::default().add("model.vsm", text));
+    if !errors.is_empty() {
+        return Err(errors);
+    }
+    let checked = veristate_model::check(&file, &veristate_model::Settings::default());
+    checked.model.ok_or(checked.diagnostics)
+}
+
+/// The well-formed model of a seed.
+pub fn generate(seed: u64) -> (Draft, CheckedModel) {
+    const ATTEMPTS: u64 = 100;
+    let mut drafts = (0..ATTEMPTS).map(|attempt| generate::draft(seed, attempt));
+    let found = drafts.find_map(|draft| compile(&draft.text()).ok().map(|model| (draft, model)));
+    found.expect("most drafts are well-formed")
+}
+
+/// Holds `engines` to the reference semantics on one model. Returns how many states were compared.
+pub fn compare(model: &CheckedModel, text: &str, engines: &[Engine]) -> Result<usize, Difference> {
+    let all = || {
+        let mut walk = lock_step::Walked::default();
+        for &engine in engines {
+            walk = lock_step::compare(model, text, engine)?;
+        }
+        if walk.is_complete {
+            findings::compare(model, engines)?;
+        }
+        Ok(walk.states)
+    };
+    catch_unwind(AssertUnwindSafe(all)).unwrap_or_else(|panic| {
+        let literal = panic.downcast_ref::<&str>().map(|text| (*text).to_owned());
+        let details = literal.or_else(|| panic.downcast_ref::<String>().cloned());
+        Err(Difference { kind: "a panic", details: details.unwrap_or_default() })
+    })
+}
+
+/// [`compare`] on the model of a seed, which is shrunk if it fails.
+pub fn try_seed(seed: u64, engines: &[Engine]) -> Result<usize, Failure> {
+    let (draft, model) = generate(seed);
+    compare(&model, &draft.text(), engines).map_err(|first| {
+        let difference = |text: &str| compare(&compile(text).ok()?, text, engines).err();
+        let text = draft.shrink(|text| difference(text).is_some_and(|it| it.kind == first.kind)).text();
+        Failure { seed, difference: difference(&text).unwrap_or(first), text }
+    })
+}
+
+impl From<Error> for Difference {
+    fn from(error: Error) -> Self {
+        Difference { kind: "an engine gives up", details: format!("{error:?}") }
+    }
+}
+
+impl fmt::Display for Difference {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        write!(out, "{}\n{}", self.kind, self.details)
+    }
+}
+
+impl fmt::Display for Failure {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        write!(out, "// seed {}, shrunk\n{}\n{}", self.seed, self.text, self.difference)
+    }
+}

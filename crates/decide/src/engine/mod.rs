@@ -2,8 +2,9 @@
 //!
 //! Both forms of one [`Backend`] pack states alike.
 
-pub(crate) mod reference;
+mod reference;
 
+pub use reference::{goals_of_state, goals_of_step};
 use veristate_model::checked::{CheckedModel, ObjectId, VertexId};
 use veristate_model::run::{Label, Snapshot, Violation};
 use veristate_search::{Limits, NextState, Stop};

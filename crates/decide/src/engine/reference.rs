@@ -71,7 +71,7 @@ impl<'m> Reference<'m> {
 }
 
 /// Its violation, or its facts and the conditions on steps that are true or fail after it.
-pub(crate) fn goals_of_step(system: &System, conditions: &[Condition], step: &Step) -> Vec<Goal> {
+pub fn goals_of_step(system: &System, conditions: &[Condition], step: &Step) -> Vec<Goal> {
     match &step.outcome {
         Ok(state) => {
             let facts = step.facts.iter().map(|&fact| Goal::Fact(fact));
@@ -82,7 +82,7 @@ pub(crate) fn goals_of_step(system: &System, conditions: &[Condition], step: &St
 }
 
 /// The conditions on states that are true or fail, and the blocked states if there is no step.
-pub(crate) fn goals_of_state(
+pub fn goals_of_state(
     system: &System,
     conditions: &[Condition],
     state: &SystemState,

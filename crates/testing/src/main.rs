@@ -1,0 +1,67 @@
+//! Holds the engines to each other on a range of seeds, or on given models.
+
+use std::process::ExitCode;
+
+use veristate_decide::Engine;
+use veristate_testing::{ENGINES, compare, compile, generate, try_seed};
+
+const USAGE: &str = "\
+usage: veristate-testing [--interpreter] [--keep-going] (SEED | FIRST..END | FILE.vsm)...
+       veristate-testing --show SEED
+  --interpreter  leave the compiled engine out
+  --keep-going   go on after a difference
+  --show         print the seed's model";
+
+fn main() -> ExitCode {
+    let arguments: Vec<String> = std::env::args().skip(1).collect();
+    let (flags, targets): (Vec<&str>, Vec<&str>) =
+        arguments.iter().map(String::as_str).partition(|it| it.starts_with('-'));
+    let is_known = |flag: &&str| ["--interpreter", "--keep-going", "--show"].contains(flag);
+    if targets.is_empty() || !flags.iter().all(is_known) {
+        eprintln!("{USAGE}");
+        return ExitCode::from(2);
+    }
+    if flags.contains(&"--show") {
+        let seeds = targets.into_iter().filter_map(seeds).flatten();
+        seeds.for_each(|seed| println!("// seed {seed}\n{}", generate(seed).0.text()));
+        return ExitCode::SUCCESS;
+    }
+    // A panic is reported as a difference, once, and not again at each step of shrinking.
+    std::panic::set_hook(Box::new(|_| {}));
+    let engines = if flags.contains(&"--interpreter") { &[Engine::Interpreter] } else { ENGINES };
+    let (mut agreed, mut failed, mut states) = (0, 0, 0);
+    for result in targets.into_iter().flat_map(|target| trials(target, engines)) {
+        match result {
+            Ok(compared) => (agreed, states) = (agreed + 1, states + compared),
+            Err(report) => {
+                failed += 1;
+                println!("{report}\n");
+                if !flags.contains(&"--keep-going") {
+                    break;
+                }
+            }
+        }
+    }
+    println!("{agreed} models agree in {states} states, {failed} differ");
+    ExitCode::from(u8::from(failed > 0))
+}
+
+fn seeds(target: &str) -> Option<std::ops::Range<u64>> {
+    match target.split_once("..") {
+        Some((first, end)) => Some(first.parse().ok()?..end.parse().ok()?),
+        None => target.parse().ok().map(|seed: u64| seed..seed.saturating_add(1)),
+    }
+}
+
+fn trials<'a>(target: &'a str, engines: &'a [Engine]) -> Box<dyn Iterator<Item = Result<usize, String>> + 'a> {
+    match seeds(target) {
+        Some(seeds) => Box::new(seeds.map(|seed| try_seed(seed, engines).map_err(|it| it.to_string()))),
+        None => Box::new([try_file(target, engines).map_err(|it| format!("{target}: {it}"))].into_iter()),
+    }
+}
+
+fn try_file(path: &str, engines: &[Engine]) -> Result<usize, String> {
+    let text = std::fs::read_to_string(path).map_err(|error| error.to_string())?;
+    let model = compile(&text).map_err(|errors| format!("{errors:?}"))?;
+    compare(&model, &text, engines).map_err(|difference| difference.to_string())
+}
