@@ -29,7 +29,12 @@ pub fn compare(model: &CheckedModel, engines: &[Engine]) -> Result<(), Differenc
         same("the numbers of states differ", states(&wanted), states(&plain), show)?;
         same("the findings differ", summary(model, &wanted), summary(model, &plain), show)?;
         let reduced = run(engine, true, 1)?;
-        same("a reduction changes the findings", summary(model, &wanted), summary(model, &reduced), show)?;
+        same(
+            "a reduction changes the findings",
+            summary(model, &wanted),
+            summary(model, &reduced),
+            show,
+        )?;
         let whole = |outcome: &Outcome| [format!("{outcome:?}")];
         same("threads change the outcome", whole(&reduced), whole(&run(engine, true, 3)?), show)?;
     }
@@ -38,7 +43,9 @@ pub fn compare(model: &CheckedModel, engines: &[Engine]) -> Result<(), Differenc
 
 /// What does not depend on which of several equally short runs is shown.
 fn summary(model: &CheckedModel, outcome: &Outcome) -> BTreeSet<String> {
-    use BuiltIn::{DeadTransition, Deadlock, Invariant, StuckChoice, StuckObject, UnreachableState};
+    use BuiltIn::{
+        DeadTransition, Deadlock, Invariant, StuckChoice, StuckObject, UnreachableState,
+    };
     let mut lines = BTreeSet::new();
     let mut shortest: BTreeMap<Check, usize> = BTreeMap::new();
     for finding in &outcome.findings {
@@ -46,9 +53,10 @@ fn summary(model: &CheckedModel, outcome: &Outcome) -> BTreeSet<String> {
             Status::Holds(trace) => ("holds".to_owned(), trace),
             Status::Unknown(why) => (format!("{why:?}"), &None),
             Status::Violated(it) => match finding.check {
-                Check::BuiltIn(Deadlock | Invariant | StuckChoice | StuckObject | UnreachableState | DeadTransition) => {
-                    (format!("violated by {:?}", it.subject.drawn(model)), &it.trace)
-                }
+                Check::BuiltIn(
+                    Deadlock | Invariant | StuckChoice | StuckObject | UnreachableState
+                    | DeadTransition,
+                ) => (format!("violated by {:?}", it.subject.drawn(model)), &it.trace),
                 _ => ("violated".to_owned(), &it.trace),
             },
         };
@@ -83,7 +91,8 @@ fn has_completion_cycle(model: &CheckedModel) -> Result<bool, Difference> {
     }
     Ok(model.objects.ids().any(|object| {
         let components = Components::of(edges.len(), |from| {
-            let own = edges[from as usize].iter().filter(move |it| it.0 == Cause::Completion(object));
+            let own =
+                edges[from as usize].iter().filter(move |it| it.0 == Cause::Completion(object));
             own.map(|&(_, to)| to)
         });
         (0..edges.len() as u32).any(|state| components.is_on_a_cycle(state))

@@ -44,7 +44,8 @@ pub struct Failure {
 
 /// Reads and checks the text of a model.
 pub fn compile(text: &str) -> Result<CheckedModel, Vec<Diagnostic>> {
-    let (file, errors) = veristate_read::vsm::parse(text, Sources::default().add("model.vsm", text));
+    let (file, errors) =
+        veristate_read::vsm::parse(text, Sources::default().add("model.vsm", text));
     if !errors.is_empty() {
         return Err(errors);
     }
@@ -84,7 +85,8 @@ pub fn try_seed(seed: u64, engines: &[Engine]) -> Result<usize, Failure> {
     let (draft, model) = generate(seed);
     compare(&model, &draft.text(), engines).map_err(|first| {
         let difference = |text: &str| compare(&compile(text).ok()?, text, engines).err();
-        let text = draft.shrink(|text| difference(text).is_some_and(|it| it.kind == first.kind)).text();
+        let text =
+            draft.shrink(|text| difference(text).is_some_and(|it| it.kind == first.kind)).text();
         Failure { seed, difference: difference(&text).unwrap_or(first), text }
     })
 }

@@ -31,7 +31,10 @@ pub struct Walked {
 
 pub fn compare(model: &CheckedModel, text: &str, engine: Engine) -> Result<Walked, Difference> {
     let words = Words { model, text };
-    let named = |it: Difference| Difference { details: format!("engine: {engine:?}\n{}", it.details), ..it };
+    let named = |it: Difference| Difference {
+        details: format!("engine: {engine:?}\n{}", it.details),
+        ..it
+    };
     let walked = walk(words, engine, false).map_err(named)?;
     if has_log(model) {
         walk(words, engine, true).map_err(named)?;
@@ -41,10 +44,13 @@ pub fn compare(model: &CheckedModel, text: &str, engine: Engine) -> Result<Walke
 
 fn has_log(model: &CheckedModel) -> bool {
     let states = model.vertices.values().filter_map(|vertex| vertex.state());
-    let behaviors = states.flat_map(|it| [&it.entry, &it.exit, &it.do_activity]).flat_map(|it| it.forms());
+    let behaviors =
+        states.flat_map(|it| [&it.entry, &it.exit, &it.do_activity]).flat_map(|it| it.forms());
     let mut found = false;
     for behavior in behaviors.chain(model.transitions.values().flat_map(|it| &it.effect)) {
-        Statement::walk(&behavior.body, &mut |it| found |= matches!(it.kind, StatementKind::Log(_)));
+        Statement::walk(&behavior.body, &mut |it| {
+            found |= matches!(it.kind, StatementKind::Log(_))
+        });
     }
     found
 }
@@ -120,7 +126,9 @@ impl Walk<'_> {
         let mut got = self.stepper.conditions(packed);
         let blocked = words.model.objects.ids().flat_map(|it| self.stepper.blocked(packed, it));
         got.extend(blocked.map(Goal::Blocked));
-        same("the conditions of a state differ", wanted, got.iter().copied(), |&it| words.goal(it))?;
+        same("the conditions of a state differ", wanted, got.iter().copied(), |&it| {
+            words.goal(it)
+        })?;
 
         got.retain(|goal| moves.is_empty() || !matches!(goal, Goal::Blocked(_)));
         got.extend(moves.iter().flat_map(|step| &step.goals));
@@ -128,11 +136,20 @@ impl Walk<'_> {
             fast.expand(&States::of(packed), &GoalSet::default()).expect(NO_LIMIT);
             let slow = moves.iter().map(|step| step.outcome.as_deref().ok());
             let show = |it: &Option<&[u64]>| {
-                it.map_or("a violation".to_owned(), |it| format!("{it:x?} {}", words.snapshot(&self.stepper.snapshot(it))))
+                it.map_or("a violation".to_owned(), |it| {
+                    format!("{it:x?} {}", words.snapshot(&self.stepper.snapshot(it)))
+                })
             };
-            same("the fast form has other successors", slow, fast.steps.iter().map(|it| fast.successor(it)), show)?;
+            same(
+                "the fast form has other successors",
+                slow,
+                fast.steps.iter().map(|it| fast.successor(it)),
+                show,
+            )?;
             let raised = fast.raised.iter().map(|&(_, id)| self.goals.goal(id));
-            same("the fast form raises other goals", got.iter().copied(), raised, |&it| words.goal(it))?;
+            same("the fast form raises other goals", got.iter().copied(), raised, |&it| {
+                words.goal(it)
+            })?;
         }
         Ok(())
     }
@@ -140,7 +157,8 @@ impl Walk<'_> {
     /// Compares the steps of a pair, or the ways to start, and pairs their successors.
     fn steps(&mut self, pair: Option<usize>) -> Result<Vec<Move>, Difference> {
         let state = pair.map(|it| self.pairs[it].state.clone());
-        let steps = state.as_ref().map_or_else(|| self.system.initial_steps(), |it| self.system.steps(it));
+        let steps =
+            state.as_ref().map_or_else(|| self.system.initial_steps(), |it| self.system.steps(it));
         let packed = pair.map(|it| &self.pairs[it].packed[..]);
         let moves = self.stepper.moves(packed, &Limits::default()).expect(NO_LIMIT);
         let mut taken = Vec::new();
@@ -155,10 +173,15 @@ impl Walk<'_> {
             let example = steps.iter().chain(&taken).find(|it| self.essence(it) == *essence);
             self.describe(example.expect("the essence is that of a step"))
         })?;
-        let wanted = steps.iter().flat_map(|step| step.facts.iter().map(|&it| (&step.label.cause, Goal::Fact(it))));
-        let got = moves.iter().flat_map(|step| step.goals.iter().map(|&it| (&step.label.cause, it)));
+        let wanted = steps
+            .iter()
+            .flat_map(|step| step.facts.iter().map(|&it| (&step.label.cause, Goal::Fact(it))));
+        let got =
+            moves.iter().flat_map(|step| step.goals.iter().map(|&it| (&step.label.cause, it)));
         let got = got.filter(|(_, goal)| matches!(goal, Goal::Fact(_)));
-        same("the facts differ", wanted, got, |&(cause, goal)| format!("{}: {}", words.cause(cause), words.goal(goal)))?;
+        same("the facts differ", wanted, got, |&(cause, goal)| {
+            format!("{}: {}", words.cause(cause), words.goal(goal))
+        })?;
         Ok(moves)
     }
 
@@ -170,7 +193,11 @@ impl Walk<'_> {
             self.system.replay(from, &step.label).into_iter().partition(|replayed| {
                 let goals = goals_of_step(&self.system, self.conditions, replayed);
                 let is_claimed = |it: &Goal| matches!(it, Goal::Fact(_)) || step.goals.contains(it);
-                end == replayed.outcome.as_ref().map(SystemState::snapshot).map_err(|it| it.violation)
+                end == replayed
+                    .outcome
+                    .as_ref()
+                    .map(SystemState::snapshot)
+                    .map_err(|it| it.violation)
                     && step.goals.iter().filter(is_shown).all(|goal| goals.contains(goal))
                     && goals.iter().all(is_claimed)
             });
@@ -180,7 +207,10 @@ impl Walk<'_> {
         let words = self.words;
         let end = end.map_or_else(|it| words.violation(it), |it| words.snapshot(&it));
         let goals = list(step.goals.iter().map(|&it| words.goal(it)));
-        let mut details = format!("the engine's step:\n  {}\n    ends: {end}\n    shows: {goals}\n", words.label(&step.label));
+        let mut details = format!(
+            "the engine's step:\n  {}\n    ends: {end}\n    shows: {goals}\n",
+            words.label(&step.label)
+        );
         let (heading, rivals) = if others.is_empty() {
             let all = from.map_or_else(|| self.system.initial_steps(), |it| self.system.steps(it));
             ("no step of the semantics has that label; it has:", all)
@@ -195,14 +225,22 @@ impl Walk<'_> {
     }
 
     /// Pairs the move's successor with that of one of `replayed`, and returns those that may be it.
-    fn pair_off(&mut self, from: Option<usize>, step: &Move, mut replayed: Vec<Step>) -> Result<Vec<Step>, Difference> {
+    fn pair_off(
+        &mut self,
+        from: Option<usize>,
+        step: &Move,
+        mut replayed: Vec<Step>,
+    ) -> Result<Vec<Step>, Difference> {
         let Ok(packed) = &step.outcome else { return Ok(replayed) };
         let partner = self.by_packed.get(packed).copied();
         let partner_of = |it: &Step| self.by_state.get(it.outcome.as_ref().ok()?).copied();
         if !replayed.iter().any(|it| partner_of(it) == partner) {
             let (kind, earlier) = match partner {
                 Some(it) => ("the engine takes two states for one", it),
-                None => ("the engine has two forms of one state", partner_of(&replayed[0]).expect("all are paired")),
+                None => (
+                    "the engine has two forms of one state",
+                    partner_of(&replayed[0]).expect("all are paired"),
+                ),
             };
             let Pair { state, packed: before, .. } = &self.pairs[earlier];
             let details = format!(
@@ -220,7 +258,12 @@ impl Walk<'_> {
             } else {
                 self.by_state.insert(state.clone(), self.pairs.len());
                 self.by_packed.insert(packed.clone(), self.pairs.len());
-                self.pairs.push(Pair { state: state.clone(), packed: packed.clone(), from, label: step.label.clone() });
+                self.pairs.push(Pair {
+                    state: state.clone(),
+                    packed: packed.clone(),
+                    from,
+                    label: step.label.clone(),
+                });
             }
         }
         Ok(replayed)
@@ -240,18 +283,34 @@ impl Walk<'_> {
             Ok(state) => words.snapshot(&state.snapshot()),
             Err(stop) => words.violation(stop.violation),
         };
-        let goals = list(goals_of_step(&self.system, self.conditions, step).into_iter().map(|it| words.goal(it)));
-        format!("{}\n    ends: {end}\n    shows: {goals}\n    logs: {:?}", words.label(&step.label), step.story.log)
+        let goals = list(
+            goals_of_step(&self.system, self.conditions, step).into_iter().map(|it| words.goal(it)),
+        );
+        format!(
+            "{}\n    ends: {end}\n    shows: {goals}\n    logs: {:?}",
+            words.label(&step.label),
+            step.story.log
+        )
     }
 
     fn run_to(&self, pair: Option<usize>) -> String {
         let back: Vec<usize> = std::iter::successors(pair, |&it| self.pairs[it].from).collect();
-        back.iter().rev().map(|&it| format!("  {}\n", self.words.label(&self.pairs[it].label))).collect()
+        back.iter()
+            .rev()
+            .map(|&it| format!("  {}\n", self.words.label(&self.pairs[it].label)))
+            .collect()
     }
 
     fn located(&self, pair: Option<usize>, difference: Difference) -> Difference {
-        let state = pair.map_or("before the start".to_owned(), |it| self.words.snapshot(&self.pairs[it].state.snapshot()));
-        let details = format!("logs kept: {}\nrun:\n{}state: {state}\n{}", self.logs, self.run_to(pair), difference.details);
+        let state = pair.map_or("before the start".to_owned(), |it| {
+            self.words.snapshot(&self.pairs[it].state.snapshot())
+        });
+        let details = format!(
+            "logs kept: {}\nrun:\n{}state: {state}\n{}",
+            self.logs,
+            self.run_to(pair),
+            difference.details
+        );
         Difference { details, ..difference }
     }
 }

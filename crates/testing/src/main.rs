@@ -53,10 +53,17 @@ fn seeds(target: &str) -> Option<std::ops::Range<u64>> {
     }
 }
 
-fn trials<'a>(target: &'a str, engines: &'a [Engine]) -> Box<dyn Iterator<Item = Result<usize, String>> + 'a> {
+fn trials<'a>(
+    target: &'a str,
+    engines: &'a [Engine],
+) -> Box<dyn Iterator<Item = Result<usize, String>> + 'a> {
     match seeds(target) {
-        Some(seeds) => Box::new(seeds.map(|seed| try_seed(seed, engines).map_err(|it| it.to_string()))),
-        None => Box::new([try_file(target, engines).map_err(|it| format!("{target}: {it}"))].into_iter()),
+        Some(seeds) => {
+            Box::new(seeds.map(|seed| try_seed(seed, engines).map_err(|it| it.to_string())))
+        }
+        None => Box::new(
+            [try_file(target, engines).map_err(|it| format!("{target}: {it}"))].into_iter(),
+        ),
     }
 }
 

@@ -64,7 +64,9 @@ impl Words<'_> {
             }
             Violation::Assertion(span) => format!("assertion at {}", self.place(span)),
             Violation::Range(span) => format!("range at {}", self.place(span)),
-            Violation::StuckChoice(vertex) => format!("stuck-choice at {}", self.model.path(vertex)),
+            Violation::StuckChoice(vertex) => {
+                format!("stuck-choice at {}", self.model.path(vertex))
+            }
             Violation::Livelock(object) => format!("livelock of {}", self.object(object)),
         }
     }
