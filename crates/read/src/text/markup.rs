@@ -3,8 +3,6 @@
 //! Labels hold code, so only what is surely markup goes: `a<b && c>d` and `x ** y` stay. One pass
 //! does it all, so what an entity or an escape stands for is never read as markup again.
 
-use pulldown_cmark::{Event, Parser};
-
 use super::line::{Line, is_letter};
 use crate::drawing::Text;
 
@@ -122,11 +120,7 @@ fn entity(rest: &str) -> Option<(usize, String)> {
     let found = pattern!(r"^(?:&#|[&#])([0-9A-Za-z]+);").captures(rest)?;
     let is_number = rest.starts_with("&#") || found[1].starts_with(|c: char| c.is_ascii_digit());
     let html = format!("&{}{};", if is_number { "#" } else { "" }, &found[1]);
-    // The Markdown parser has HTML's table of names.
-    let meaning = Parser::new(&html).find_map(|event| match event {
-        Event::Text(text) => Some(text.replace('\u{a0}', " ")),
-        _ => None,
-    })?;
+    let meaning = html_escape::decode_html_entities(&html).replace('\u{a0}', " ");
     (meaning != html).then(|| (found[0].len(), meaning))
 }
 

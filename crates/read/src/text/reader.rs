@@ -1,4 +1,4 @@
-//! What the diagrams of one file share: the files that they include.
+//! What the diagrams of one file share: the files that they include, and the limits.
 
 use std::path::PathBuf;
 use std::rc::Rc;
@@ -13,6 +13,8 @@ use crate::files::{Loader, Refusal, decode};
 pub struct Reader<'a, 'files> {
     loader: &'a mut Loader<'files>,
     included: FxHashMap<PathBuf, Included>,
+    /// A diagram passed a limit on expansion. The rest are not read, so that the refusal is quick.
+    pub has_refused: bool,
 }
 
 #[derive(Clone)]
@@ -25,7 +27,7 @@ pub struct Included {
 
 impl<'a, 'files> Reader<'a, 'files> {
     pub fn new(loader: &'a mut Loader<'files>) -> Self {
-        Self { loader, included: FxHashMap::default() }
+        Self { loader, included: FxHashMap::default(), has_refused: false }
     }
 
     /// The file that `from` names by `reference`.

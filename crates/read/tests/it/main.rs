@@ -1,1 +1,4 @@
+mod outline;
+mod random;
+mod text;
 mod tools;

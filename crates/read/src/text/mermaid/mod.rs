@@ -15,7 +15,10 @@ pub fn read(lines: &[Line]) -> Vec<Drawing> {
     loop {
         let preamble = Preamble::take(&mut rest);
         let Some(first) = rest.split_off_first() else { return drawings };
-        let is_next = |line: &Line| header(line).is_some_and(|(_, after)| after.text.is_empty());
+        let any_header = pattern!(
+            r"^(?:(?:state|sequence|class|er)Diagram(?:-v2)?|(?:flowchart|graph)\s+[A-Z]{2})$"
+        );
+        let is_next = |line: &Line| any_header.is_match(&line.text);
         let (body, others) = rest.split_at(rest.iter().position(is_next).unwrap_or(rest.len()));
         rest = others;
         let Some((kind, after)) = header(first) else { continue };

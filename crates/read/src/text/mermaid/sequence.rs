@@ -67,8 +67,10 @@ impl Sequence {
             "end" => (std::mem::take(&mut self.in_box) || self.builder.close()).then_some(())?,
             "note" => {
                 let found =
-                    pattern!(r"^(?i-u:over|(?:left|right)\s+of)\s([^,:]+)").captures(&rest.text)?;
-                self.builder.lifeline(&rest.part(found.get(1)?.as_str()));
+                    pattern!(r"^(?i-u:over|(?:left|right)\s+of)\s([^:]+)").captures(&rest.text)?;
+                for name in found.get(1)?.as_str().split(',') {
+                    self.builder.lifeline(&rest.part(name).unless_empty()?);
+                }
             }
             "title" => {
                 drawing.name = Some(label(&rest.part(rest.text.trim_start_matches(':'))).text)

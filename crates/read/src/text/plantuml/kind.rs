@@ -79,7 +79,7 @@ fn declares_other_element(line: &Line) -> bool {
         r#"(?x)^(?i-u:
             (?: class|abstract|interface|enum|annotation|struct|protocol|exception|object|namespace|package
               | component|node|usecase|rectangle|cloud|folder|artifact|card|agent|storage|file|person
-              | archimate|robust|concise|binary|clock|nwdiag|together ) \s+[^-<:\s]
+              | archimate|robust|concise|binary|clock|nwdiag|together ) (?u:\s+[^-<:\s])
           | (?:if|while|switch) \s*[("]
           | (?:start|stop|salt|allow_?mixing) $
         )"#
@@ -90,7 +90,7 @@ fn declares_other_element(line: &Line) -> bool {
 /// A line that is more like another kind of diagram, or a library's macro, than like a slip.
 fn has_other_shape(line: &Line) -> bool {
     let shape = pattern!(
-        r#"(?x) ^[\[(:}@|] | [{\[;]$ | ^\$?[%L]+\( | ^(?:%Q|[%L.]+)\s*(?::|$) | ^(?i-u:note|remove|.*direction$)
+        r#"(?x) ^[\[(:}@|] | [{\[;]$ | ^\$?[%L]+\( | ^(?:%Q|[%L.]+)\s*(?::|$) | ^(?i-u:note|remove) | direction$
           | ^(?i-u:actor|entity|database|queue|boundary|control|collections|frame|map|json|circle|label)\s
           | ^[^:]*(?: \.\.|\.>|<\.|==|~~|\|>|<\||[*o+\#}|]-|-[*o+\#{|(]|--[\s"]|\s-\s|-[A-Za-z]+[-\[>]
                     | >\s*[\[(:"]|"\s*[-<]|::|>.*:: )"#
@@ -98,7 +98,7 @@ fn has_other_shape(line: &Line) -> bool {
     shape.is_match(&line.text)
 }
 
-/// PlantUML lets a block's `{` stand on a line of its own.
+/// A block's `{` may stand on a line of its own.
 fn with_braces_joined(lines: &[Line]) -> Vec<Line> {
     let mut joined: Vec<Line> = Vec::new();
     for line in lines {

@@ -71,9 +71,15 @@ pub fn without_comments(mut lines: &[Line], warnings: &mut Vec<Diagnostic>) -> V
             continue;
         }
         let mut code = line.text.as_str();
-        while let Some((comment, after)) =
-            code.strip_prefix("/'").and_then(|text| text.split_once("'/"))
-        {
+        // A line that starts and ends as a comment is one, whatever lies between.
+        let split = |text| {
+            if line.text.ends_with("'/") {
+                str::rsplit_once(text, "'/")
+            } else {
+                str::split_once(text, "'/")
+            }
+        };
+        while let Some((comment, after)) = code.strip_prefix("/'").and_then(split) {
             kept.extend(as_directive(&line.part(comment)));
             code = after.trim_start();
         }

@@ -5,13 +5,14 @@ mod dialects;
 mod files;
 mod limits;
 mod mutation;
-mod outline;
 
 use std::path::{Path, PathBuf};
 
 use veristate_read::drawing::Drawing;
 use veristate_read::files::{Files, Loader, MemoryFiles};
 use veristate_read::{mdj, xmi};
+
+use crate::outline;
 
 fn fixtures() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/it/tools/fixtures")

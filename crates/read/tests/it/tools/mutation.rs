@@ -7,18 +7,7 @@ use std::path::Path;
 use veristate_read::files::MemoryFiles;
 
 use super::{fixture, fixtures, outline, zipped};
-
-/// SplitMix64.
-struct Random(u64);
-
-impl Random {
-    fn below(&mut self, bound: usize) -> usize {
-        self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
-        let mixed = (self.0 ^ (self.0 >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-        let mixed = (mixed ^ (mixed >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
-        ((mixed ^ (mixed >> 31)) % bound as u64) as usize
-    }
-}
+use crate::random::Random;
 
 /// Mostly damage that keeps the file well-formed, so that it gets past the parser.
 fn mutate(text: &str, random: &mut Random) -> Vec<u8> {

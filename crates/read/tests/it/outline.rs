@@ -84,7 +84,7 @@ fn machine(machine: &Machine) -> Vec<String> {
     lines
 }
 
-fn path(machine: &Machine, id: VertexId) -> String {
+pub fn path(machine: &Machine, id: VertexId) -> String {
     let vertex = &machine.vertices[id];
     let owner = match vertex.owner {
         Owner::Region(region) => machine.regions[region].owner,
@@ -96,7 +96,7 @@ fn path(machine: &Machine, id: VertexId) -> String {
     owner.map(|owner| path(machine, owner) + ".").unwrap_or_default() + &name
 }
 
-fn arrow(machine: &Machine, arrow: &Arrow) -> String {
+pub fn arrow(machine: &Machine, arrow: &Arrow) -> String {
     let label = match &arrow.label {
         Label::None => String::new(),
         Label::Raw(text) => format!(" {:?}", text.text),
@@ -130,7 +130,7 @@ fn attribute(attribute: &Attribute) -> String {
     format!("{}: {:?}{default}", attribute.name.text, attribute.kind)
 }
 
-fn fragments(interaction: &Interaction, all: &[Fragment]) -> Vec<String> {
+pub fn fragments(interaction: &Interaction, all: &[Fragment]) -> Vec<String> {
     let end = |end: Option<LifelineId>| end.map_or("?", |id| &interaction.lifelines[id].name);
     let mut lines = Vec::new();
     for fragment in all {
