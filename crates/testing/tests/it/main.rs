@@ -1,0 +1,42 @@
+//! The engines agree on random models, and those models use every construct.
+
+use veristate_testing::{ENGINES, compile, generate, try_seed};
+
+fn assert_agreement(seeds: std::ops::Range<u64>) {
+    let states: usize = seeds.map(|seed| try_seed(seed, ENGINES).unwrap_or_else(|it| panic!("{it}"))).sum();
+    assert!(states > 1000, "only {states} states were compared");
+}
+
+#[test]
+fn the_engines_agree_on_the_first_hundred() {
+    assert_agreement(0..100);
+}
+
+#[test]
+fn the_engines_agree_on_the_second_hundred() {
+    assert_agreement(100..200);
+}
+
+#[test]
+fn every_construct_is_generated() {
+    let texts: Vec<String> = (0..200).map(|seed| generate(seed).0.text()).collect();
+    let constructs = [
+        "region ", "final ", "junction ", "choice ", "fork ", "join ", "  history ", "deep history ",
+        "terminate ", "entrypoint ", "exitpoint ", "local ", " on a", ": any", "when(", "defer ",
+        "idle ", "invariant ", "do / ", "accept ", "entry v(k)", "call ", "return ", "broadcast ",
+        "choose ", " = any", "[?]", "?ready", "[else]", " : Part(", " extends ", "seen[", "w(self)",
+        " at most ", "patient", "ordered", " received ", " sent ", " fired ", "always reachable",
+        "o[(i + 1)", "assert ", "log ", "let ", "for i",
+    ];
+    for construct in constructs {
+        assert!(texts.iter().any(|text| text.contains(construct)), "no model has `{construct}`");
+    }
+}
+
+#[test]
+fn a_model_shrinks_to_what_matters() {
+    let has_fork = |text: &str| text.contains("fork ") && compile(text).is_ok();
+    let draft = (0..).map(|seed| generate(seed).0).find(|draft| has_fork(&draft.text())).unwrap();
+    let shrunk = draft.shrink(has_fork).text();
+    assert!(has_fork(&shrunk) && !shrunk.contains('/') && !shrunk.contains("check"), "{shrunk}");
+}
