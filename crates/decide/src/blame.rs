@@ -7,11 +7,12 @@ use veristate_model::Span;
 use veristate_model::checked::{
     Behavior, CheckedModel, Expr, Guard, ObjectId, PseudostateKind, Statement, Trigger, VertexId,
 };
-use veristate_model::run::{Action, Fact, Snapshot, Violation};
+use veristate_model::run::{Action, Fact, Violation};
+use veristate_semantics::SystemState;
 
 use crate::conditions::Purpose;
-use crate::engine::Goal;
-use crate::trace::Run;
+use crate::engine::{Goal, active_leaves};
+use crate::replay::Run;
 use crate::{Check, Context, Defect, Subject, Trace, TraceStep, Violated};
 
 /// Equal for all copies of one drawn thing.
@@ -46,7 +47,11 @@ pub(crate) fn key<'m>(context: &Context<'m>, goal: Goal) -> (Option<Check>, Draw
 pub(crate) fn violated(context: &Context, goal: Goal, run: Option<Run>) -> Violated {
     let (trace, end) = run.map(|run| (run.trace, run.end)).unzip();
     let last = trace.as_ref().map(Trace::last);
-    let subject = subject(context, goal, last);
+    let end = end.flatten();
+    let subject = match (goal, &end) {
+        (Goal::Blocked(state), Some(end)) => Subject::Vertex(waiting_place(context, state, end)),
+        _ => subject(context, goal, last),
+    };
     let mut span = place(goal).unwrap_or(subject.drawn(context.model).0);
     let defect = match goal {
         Goal::Violation(Violation::QueueOverflow(_, receiver)) => {
@@ -60,7 +65,7 @@ pub(crate) fn violated(context: &Context, goal: Goal, run: Option<Run>) -> Viola
             let expression = &context.conditions[index].expression;
             let story = last.map(|step| &step.story);
             let results =
-                end.iter().flatten().flat_map(|it| context.system.evaluate(expression, it, story));
+                end.iter().flat_map(|it| context.system.evaluate(expression, it, story));
             Defect::Range { fault: results.filter_map(Result::err).map(|it| it.fault).next() }
         }
         Goal::Violation(Violation::StuckChoice(_)) => Defect::StuckChoice,
@@ -86,7 +91,7 @@ pub(crate) fn violated(context: &Context, goal: Goal, run: Option<Run>) -> Viola
             let objects = context.model.objects.ids();
             let all =
                 |end| objects.flat_map(|it| context.system.blocked_states(&end, it)).collect();
-            Defect::Deadlock { blocked: end.flatten().map_or(vec![state], all) }
+            Defect::Deadlock { blocked: end.map_or(vec![state], all) }
         }
     };
     Violated { defect, subject, span, trace }
@@ -132,7 +137,7 @@ fn subject(context: &Context, goal: Goal, last: Option<&TraceStep>) -> Subject {
             or_root(object, last.and_then(|step| orthogonal_state(model, object, step)))
         }
         Goal::Fact(Fact::Unhandled(object, _)) => {
-            or_root(object, last.and_then(|step| active_leaves(model, &step.after, object).next()))
+            or_root(object, last.and_then(|step| active_leaves(model, &step.after, object).first().copied()))
         }
         Goal::Condition(index) | Goal::FailedCondition(index, _) => {
             match context.conditions[index].purpose {
@@ -149,17 +154,10 @@ fn subject(context: &Context, goal: Goal, last: Option<&TraceStep>) -> Subject {
     }
 }
 
-/// The active states of the object that have no active state inside them.
-pub(crate) fn active_leaves(
-    model: &CheckedModel,
-    snapshot: &Snapshot,
-    object: ObjectId,
-) -> impl Iterator<Item = VertexId> {
-    let own =
-        snapshot.active.iter().copied().filter(move |&it| model.vertices[it].object == object);
-    let mut parents: Vec<_> = own.clone().filter_map(|it| model.vertices[it].parent).collect();
-    parents.sort_unstable();
-    own.filter(move |state| parents.binary_search(state).is_err())
+/// The state in which an object waits at the `end` of a run; if it is suspended, where it called.
+pub(crate) fn waiting_place(context: &Context, state: VertexId, end: &SystemState) -> VertexId {
+    let object = context.model.vertices[state].object;
+    if end.is_suspended(object) { context.system.blocked_states(end, object)[0] } else { state }
 }
 
 /// The vertex of each action; for a segment, its source.

@@ -8,7 +8,8 @@ use veristate_search::{self as search, Limits, Raised, States, Stop, Walker};
 
 use crate::conditions::Purpose;
 use crate::engine::{Goal, Goals, Grouping};
-use crate::trace::{Halt, Run, Tracer};
+use crate::replay::Run;
+use crate::trace::{Halt, Tracer};
 use crate::{
     AfterError, BuiltIn, Check, Context, Error, Growth, LARGE, Limit, Part, Random, Search, blame,
 };

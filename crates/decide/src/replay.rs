@@ -7,9 +7,15 @@ use crate::{Error, Trace, TraceStep};
 
 /// A run so far. A label does not say how a guard's `?` went, so several runs may fit: each layer
 /// has the steps that do, with the position of the one before.
-pub struct Replay<'m> {
+pub(crate) struct Replay<'m> {
     system: System<'m>,
     layers: Vec<Vec<(Step, usize)>>,
+}
+
+pub(crate) struct Run {
+    pub trace: Trace,
+    /// `None` after a violation.
+    pub end: Option<SystemState>,
 }
 
 impl<'m> Replay<'m> {
@@ -49,16 +55,17 @@ impl<'m> Replay<'m> {
         self.layers.pop();
     }
 
-    pub fn system(&self) -> &System<'m> {
-        &self.system
-    }
-
     /// The ways in which the last step may have gone.
     pub fn last_steps(&self) -> impl Iterator<Item = &Step> {
         self.layers.last().into_iter().flatten().map(|(step, _)| step)
     }
 
     /// The run that ends with this one of the [last steps](Self::last_steps).
+    pub fn run(&self, position: usize) -> Run {
+        let end = self.last_steps().nth(position).and_then(|step| step.outcome.clone().ok());
+        Run { trace: self.trace(position), end }
+    }
+
     pub fn trace(&self, mut position: usize) -> Trace {
         let mut steps = Vec::new();
         for layer in self.layers.iter().rev() {

@@ -9,9 +9,10 @@ use veristate_search::{Components, GoalId, Graph, GroupId};
 
 use crate::conditions::Purpose;
 use crate::engine::{Actor, Condition, Goal, Goals, Grouping, Move};
+use crate::replay::Run;
 use crate::trace::{Halt, Tracer};
 use crate::{
-    BuiltIn, Check, Context, Defect, Error, LARGE, Search, Subject, Trace, Undecided, Violated,
+    BuiltIn, Check, Context, Defect, Error, LARGE, Search, Subject, Trace, Undecided, Violated, blame,
     completion,
 };
 
@@ -204,21 +205,23 @@ impl Judge<'_> {
             for object in model.objects.ids().filter(|object| !moving.contains(object)) {
                 let blocked = self.tracer.stepper.blocked(graph.state(nearest), object);
                 waits.extend(
-                    blocked.into_iter().map(|state| (nearest, object, Subject::Vertex(state))),
+                    blocked.into_iter().map(|state| (nearest, object, state)),
                 );
             }
         }
         waits.sort_unstable();
         let mut known = HashSet::new();
-        waits.retain(|(_, _, subject)| known.insert(subject.drawn(model)));
+        waits.retain(|&(_, _, state)| known.insert(Subject::Vertex(state).drawn(model)));
 
         let mut found = Vec::new();
-        for (end, object, subject) in waits {
+        for (end, object, state) in waits {
             let may_step =
                 graph.can_reach(components, |state| movers(state).any(|it| it == object));
             let mut path = graph.path_to(end);
             path.truncate(path.partition_point(|&state| may_step[state as usize]) + 1);
-            let trace = self.tracer.follow(&graph.states_at(path), |_, _| true)?.trace(0);
+            let Run { trace, end } = self.tracer.follow(&graph.states_at(path), |_, _| true)?.run(0);
+            let end = end.expect("the path ends in a state");
+            let subject = Subject::Vertex(blame::waiting_place(self.context, state, &end));
             found.push(violated(self.context, Defect::StuckObject { object }, subject, trace));
         }
         Ok(found)

@@ -9,7 +9,8 @@ use veristate_model::checked::{CheckedModel, ObjectId};
 use veristate_model::run::{Cause, Message, Snapshot};
 use veristate_search::Limits;
 
-use crate::engine::{self, Move, Replay, Stepper};
+use crate::engine::{self, Move, Stepper};
+use crate::replay::Replay;
 use crate::{Engine, Error, Trace, TraceStep, tester};
 
 /// How many states a simulation passes at most, each counted once for each log that leads to it.

@@ -2,10 +2,11 @@
 
 use veristate_model::run::Fact;
 use veristate_search::{Limits, States, Stop};
-use veristate_semantics::{Step, System, SystemState};
+use veristate_semantics::{Step, System};
 
-use crate::engine::{Condition, Goal, Move, Replay, Stepper, goals_of_state, goals_of_step};
-use crate::{Context, Error, Trace};
+use crate::engine::{Condition, Goal, Move, Stepper, goals_of_state, goals_of_step};
+use crate::replay::{Replay, Run};
+use crate::{Context, Error};
 
 /// Why some work was not done.
 pub(crate) enum Halt {
@@ -36,12 +37,6 @@ impl Halt {
     }
 }
 
-pub(crate) struct Run {
-    pub trace: Trace,
-    /// `None` after a violation.
-    pub end: Option<SystemState>,
-}
-
 pub(crate) struct Tracer<'a> {
     pub stepper: Box<dyn Stepper + 'a>,
     system: &'a System<'a>,
@@ -61,10 +56,9 @@ impl<'a> Tracer<'a> {
         if goal.is_on_step(self.conditions) {
             self.take(&mut replay, path.iter().next_back(), |step| step.goals.contains(&goal))?;
         }
-        let confirmed = replay.last_steps().enumerate().find(|(_, step)| self.confirms(goal, step));
+        let confirmed = replay.last_steps().position(|step| self.confirms(goal, step));
         let missing = || Error::Internal(format!("the semantics does not confirm {goal:?}"));
-        let (position, last) = confirmed.ok_or_else(missing)?;
-        Ok(Run { trace: replay.trace(position), end: last.outcome.clone().ok() })
+        Ok(replay.run(confirmed.ok_or_else(missing)?))
     }
 
     /// Replays `path`, by moves that `fits` accepts on the way to the state at each position.

@@ -3,15 +3,16 @@
 //! Both forms of one [`Backend`] pack states alike.
 
 mod reference;
+mod waiting;
 
 pub use reference::{goals_of_state, goals_of_step};
 use veristate_model::checked::{CheckedModel, ObjectId, VertexId};
 use veristate_model::run::{Label, Snapshot, Violation};
 use veristate_search::{Limits, NextState, Stop};
+pub(crate) use waiting::active_leaves;
 
 pub use crate::conditions::Condition;
 pub use crate::goal::{Goal, Goals};
-pub use crate::replay::Replay;
 use crate::{Engine, Error};
 
 /// A model, made ready for one engine.

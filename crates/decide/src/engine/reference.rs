@@ -11,7 +11,7 @@ use veristate_search::{
 };
 use veristate_semantics::{Step, Story, System, SystemState};
 
-use super::{Actor, Backend, Condition, Goal, Goals, Grouping, Move, Space, Stepper};
+use super::{Actor, Backend, Condition, Goal, Goals, Grouping, Move, Space, Stepper, waiting};
 use crate::Error;
 
 /// How many new states are met between two looks at the process's memory.
@@ -90,9 +90,16 @@ pub fn goals_of_state(
 ) -> Vec<Goal> {
     let mut goals = answers(system, conditions, state, None);
     for object in system.model().objects.ids().filter(|_| !has_step) {
-        goals.extend(system.blocked_states(state, object).into_iter().map(Goal::Blocked));
+        goals.extend(blocked(system, state, object).into_iter().map(Goal::Blocked));
     }
     goals
+}
+
+fn blocked(system: &System, state: &SystemState, object: ObjectId) -> Vec<VertexId> {
+    match state.is_suspended(object) {
+        true => vec![waiting::suspended_in(system.model(), &state.snapshot(), object)],
+        false => system.blocked_states(state, object),
+    }
 }
 
 /// Of the conditions on steps if there is a `last` one, else of those on states.
@@ -139,7 +146,7 @@ impl Stepper for &Reference<'_> {
     }
 
     fn blocked(&self, state: &[u64], object: ObjectId) -> Vec<VertexId> {
-        self.system.blocked_states(&self.unpack(state), object)
+        blocked(&self.system, &self.unpack(state), object)
     }
 
     fn snapshot(&self, state: &[u64]) -> Snapshot {
