@@ -64,8 +64,7 @@ pub(crate) fn violated(context: &Context, goal: Goal, run: Option<Run>) -> Viola
         Goal::FailedCondition(index, _) => {
             let expression = &context.conditions[index].expression;
             let story = last.map(|step| &step.story);
-            let results =
-                end.iter().flat_map(|it| context.system.evaluate(expression, it, story));
+            let results = end.iter().flat_map(|it| context.system.evaluate(expression, it, story));
             Defect::Range { fault: results.filter_map(Result::err).map(|it| it.fault).next() }
         }
         Goal::Violation(Violation::StuckChoice(_)) => Defect::StuckChoice,
@@ -136,9 +135,10 @@ fn subject(context: &Context, goal: Goal, last: Option<&TraceStep>) -> Subject {
         Goal::Fact(Fact::RegionOrder(object)) => {
             or_root(object, last.and_then(|step| orthogonal_state(model, object, step)))
         }
-        Goal::Fact(Fact::Unhandled(object, _)) => {
-            or_root(object, last.and_then(|step| active_leaves(model, &step.after, object).first().copied()))
-        }
+        Goal::Fact(Fact::Unhandled(object, _)) => or_root(
+            object,
+            last.and_then(|step| active_leaves(model, &step.after, object).first().copied()),
+        ),
         Goal::Condition(index) | Goal::FailedCondition(index, _) => {
             match context.conditions[index].purpose {
                 Purpose::Invariant(state, _) => Subject::Vertex(state),

@@ -12,8 +12,8 @@ use crate::engine::{Actor, Condition, Goal, Goals, Grouping, Move};
 use crate::replay::Run;
 use crate::trace::{Halt, Tracer};
 use crate::{
-    BuiltIn, Check, Context, Defect, Error, LARGE, Search, Subject, Trace, Undecided, Violated, blame,
-    completion,
+    BuiltIn, Check, Context, Defect, Error, LARGE, Search, Subject, Trace, Undecided, Violated,
+    blame, completion,
 };
 
 /// For each check, what violates it, which may be nothing, or why that is not known.
@@ -204,9 +204,7 @@ impl Judge<'_> {
             let nearest = *members.iter().min().expect("a component has a member");
             for object in model.objects.ids().filter(|object| !moving.contains(object)) {
                 let blocked = self.tracer.stepper.blocked(graph.state(nearest), object);
-                waits.extend(
-                    blocked.into_iter().map(|state| (nearest, object, state)),
-                );
+                waits.extend(blocked.into_iter().map(|state| (nearest, object, state)));
             }
         }
         waits.sort_unstable();
@@ -219,7 +217,8 @@ impl Judge<'_> {
                 graph.can_reach(components, |state| movers(state).any(|it| it == object));
             let mut path = graph.path_to(end);
             path.truncate(path.partition_point(|&state| may_step[state as usize]) + 1);
-            let Run { trace, end } = self.tracer.follow(&graph.states_at(path), |_, _| true)?.run(0);
+            let Run { trace, end } =
+                self.tracer.follow(&graph.states_at(path), |_, _| true)?.run(0);
             let end = end.expect("the path ends in a state");
             let subject = Subject::Vertex(blame::waiting_place(self.context, state, &end));
             found.push(violated(self.context, Defect::StuckObject { object }, subject, trace));

@@ -7,8 +7,8 @@ use veristate_model::checked::Property;
 use crate::conditions::Purpose;
 use crate::engine::Goal;
 use crate::first::Pass;
-use crate::second::Verdicts;
 use crate::replay::Run;
+use crate::second::Verdicts;
 use crate::{
     BuiltIn, Check, Context, Defect, Finding, Outcome, Status, Subject, Trace, Undecided, Violated,
     blame, coverage,

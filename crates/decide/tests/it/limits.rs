@@ -35,7 +35,8 @@ fn status(outcome: &Outcome, check: BuiltIn) -> &Status {
 
 #[test]
 fn an_interrupted_search_shows_no_absence() {
-    let model = model(&counters(1000, "check low: always a.n < 900\ncheck high: reachable a.n == 900"));
+    let model =
+        model(&counters(1000, "check low: always a.n < 900\ncheck high: reachable a.n == 900"));
     for &engine in ENGINES {
         let watch = Watch { interrupt: Some(&AtomicBool::new(true)), ..Watch::default() };
         let outcome = veristate_decide::check(&model, &on(engine), watch).unwrap();
@@ -107,9 +108,13 @@ fn a_random_run_to_an_error_is_shortened() {
 fn random_runs_without_an_error_are_no_pass() {
     let model = model(&counters(2, ""));
     for &engine in ENGINES {
-        let outcome = check(&model, &Settings { random: Some(Random { runs: 3, seed: 1 }), ..on(engine) });
+        let outcome =
+            check(&model, &Settings { random: Some(Random { runs: 3, seed: 1 }), ..on(engine) });
         assert_eq!(outcome.search.stopped, Some(Limit::Random));
-        assert_eq!(*status(&outcome, BuiltIn::Deadlock), Status::Unknown(Undecided::CutShort(Limit::Random)));
+        assert_eq!(
+            *status(&outcome, BuiltIn::Deadlock),
+            Status::Unknown(Undecided::CutShort(Limit::Random))
+        );
     }
 }
 

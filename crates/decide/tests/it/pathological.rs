@@ -42,7 +42,9 @@ fn twenty_regions_that_overwrite_one_variable() {
 
 #[test]
 fn nesting_a_hundred_deep() {
-    let open: String = (0..100).map(|i| format!("initial -> S{i}\nstate S{i} {{\nentry / depth += 1\nexit / depth -= 1\n")).collect();
+    let open: String = (0..100)
+        .map(|i| format!("initial -> S{i}\nstate S{i} {{\nentry / depth += 1\nexit / depth -= 1\n"))
+        .collect();
     let text = format!(
         "signal go, back\nmachine M {{\nvar depth: 0..100 = 0\n{open}{}
         deep history H\nstate Out\nS99 -> Out : go\nOut -> S50 : back\nS0 -> H : back\n}}
@@ -54,7 +56,8 @@ fn nesting_a_hundred_deep() {
 
 #[test]
 fn five_thousand_states() {
-    let link = |i| format!("state S{i}\nS{} -> S{i} : next\nS{i} -> S0 : reset [{i} < 4999]\n", i - 1);
+    let link =
+        |i| format!("state S{i}\nS{} -> S{i} : next\nS{i} -> S0 : reset [{i} < 4999]\n", i - 1);
     let chain: String = (1..5000).map(link).collect();
     let text = format!("signal next, reset\nmachine M {{\ninitial -> S0\nstate S0\n{chain}}}");
     assert_findings(&text, &["violated: deadlock in M.S4999 after 4999"]);

@@ -14,10 +14,15 @@ fn endings(text: &str, events: &str, all: bool) -> Vec<(End, String, String)> {
         (ObjectId(0), Message { event, arguments: Vec::new() })
     };
     let run = |&engine| {
-        let script = Script { engine, events: events.split_whitespace().map(message).collect(), all };
+        let script =
+            Script { engine, events: events.split_whitespace().map(message).collect(), all };
         let simulation = simulate(&model, &script).unwrap();
         assert_eq!(simulation.cut_short, None);
-        simulation.endings.iter().map(|it| (it.end, leaves(&model, it), it.log.join(" | "))).collect()
+        simulation
+            .endings
+            .iter()
+            .map(|it| (it.end, leaves(&model, it), it.log.join(" | ")))
+            .collect()
     };
     let results: Vec<Vec<_>> = ENGINES.iter().map(run).collect();
     assert!(results.iter().all(|it| *it == results[0]), "{results:#?}");

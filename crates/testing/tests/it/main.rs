@@ -3,7 +3,8 @@
 use veristate_testing::{ENGINES, compile, generate, try_seed};
 
 fn assert_agreement(seeds: std::ops::Range<u64>) {
-    let states: usize = seeds.map(|seed| try_seed(seed, ENGINES).unwrap_or_else(|it| panic!("{it}"))).sum();
+    let states: usize =
+        seeds.map(|seed| try_seed(seed, ENGINES).unwrap_or_else(|it| panic!("{it}"))).sum();
     assert!(states > 1000, "only {states} states were compared");
 }
 
@@ -21,12 +22,51 @@ fn the_engines_agree_on_the_second_hundred() {
 fn every_construct_is_generated() {
     let texts: Vec<String> = (0..200).map(|seed| generate(seed).0.text()).collect();
     let constructs = [
-        "region ", "final ", "junction ", "choice ", "fork ", "join ", "  history ", "deep history ",
-        "terminate ", "entrypoint ", "exitpoint ", "local ", " on a", ": any", "when(", "defer ",
-        "idle ", "invariant ", "do / ", "accept ", "entry v(k)", "call ", "return ", "broadcast ",
-        "choose ", " = any", "[?]", "?ready", "[else]", " : Part(", " extends ", "seen[", "w(self)",
-        " at most ", "patient", "ordered", " received ", " sent ", " fired ", "always reachable",
-        "o[(i + 1)", "assert ", "log ", "let ", "for i",
+        "region ",
+        "final ",
+        "junction ",
+        "choice ",
+        "fork ",
+        "join ",
+        "  history ",
+        "deep history ",
+        "terminate ",
+        "entrypoint ",
+        "exitpoint ",
+        "local ",
+        " on a",
+        ": any",
+        "when(",
+        "defer ",
+        "idle ",
+        "invariant ",
+        "do / ",
+        "accept ",
+        "entry v(k)",
+        "call ",
+        "return ",
+        "broadcast ",
+        "choose ",
+        " = any",
+        "[?]",
+        "?ready",
+        "[else]",
+        " : Part(",
+        " extends ",
+        "seen[",
+        "w(self)",
+        " at most ",
+        "patient",
+        "ordered",
+        " received ",
+        " sent ",
+        " fired ",
+        "always reachable",
+        "o[(i + 1)",
+        "assert ",
+        "log ",
+        "let ",
+        "for i",
     ];
     for construct in constructs {
         assert!(texts.iter().any(|text| text.contains(construct)), "no model has `{construct}`");
