@@ -2,14 +2,14 @@
 
 use std::path::Path;
 
-use veristate_model::{Diagnostic, FileId, Severity, Span};
+use veristate_model::{Diagnostic, FileId, Span};
 
-use crate::document::{Diagram, DiagramKind, Document, Options, Unread};
+use crate::document::{Document, Options, Unread};
 use crate::drawing::{Content, Drawing};
 use crate::files::{Files, Loaded, Loader, decode};
 use crate::format::{self, Format};
 use crate::text::{self, Syntax};
-use crate::{import, mdj, sketch, vsm, xmi};
+use crate::{mdj, model_file, sketch, xmi};
 
 /// Reads the file at `path`, and the files that it refers to.
 pub fn read_path(path: &Path, files: &dyn Files, options: &Options) -> Document {
@@ -18,8 +18,7 @@ pub fn read_path(path: &Path, files: &dyn Files, options: &Options) -> Document 
     let read = loader.open(path).map_err(Unread::Refused).and_then(|opened| {
         Ok(match contents(&mut loader, &opened)? {
             Contents::Model(file) => {
-                let (diagram, elements) = model(&mut loader, &opened, file, &name, options.strict);
-                (vec![diagram], elements)
+                model_file::read(&mut loader, &opened, file, &name, options.strict)
             }
             Contents::Drawings(drawings) => {
                 (sketch::read(&drawings, &name, options.strict), element_ids(&drawings))
@@ -57,7 +56,10 @@ pub(crate) fn contents(loader: &mut Loader, file: &Loaded) -> Result<Contents, U
         Some(Format::Markdown) => text::read(Syntax::Markdown, id, loader),
         Some(Format::AsciiDoc) => text::read(Syntax::AsciiDoc, id, loader),
         Some(Format::PlantUml) => text::read(Syntax::PlantUml, id, loader),
-        Some(Format::Mermaid) => text::read(Syntax::Mermaid, id, loader),
+        // Several Mermaid diagrams in one file can only be Markdown, whatever the file is called.
+        Some(Format::Mermaid) => {
+            text::read(text::sniff(text).unwrap_or(Syntax::Mermaid), id, loader)
+        }
         Some(Format::StarUml) => mdj::read(id, loader).map_err(invalid)?,
         _ if xmi::recognise(text) => xmi::read(id, loader).map_err(invalid)?,
         _ if mdj::recognise(text) => mdj::read(id, loader).map_err(invalid)?,
@@ -73,22 +75,6 @@ pub(crate) fn contents(loader: &mut Loader, file: &Loaded) -> Result<Contents, U
 
 fn some(drawings: Vec<Drawing>) -> Result<Contents, Unread> {
     if drawings.is_empty() { Err(Unread::NoDiagram) } else { Ok(Contents::Drawings(drawings)) }
-}
-
-fn model(
-    loader: &mut Loader,
-    opened: &Loaded,
-    file: FileId,
-    name: &str,
-    strict: bool,
-) -> (Diagram, Elements) {
-    let (mut model, diagnostics) = vsm::parse(loader.sources.text(file), file);
-    let plain = Diagram::new(name.to_owned(), DiagramKind::Model, Span::new(file, 0..0));
-    let mut diagram = Diagram { counts: model.counts().into(), diagnostics, ..plain };
-    let elements = import::resolve(loader, opened, &mut model, &mut diagram, strict);
-    let is_sound = diagram.diagnostics.iter().all(|each| each.severity != Severity::Error);
-    diagram.model = is_sound.then_some(model);
-    (diagram, elements)
 }
 
 /// The tool's id of each element that has one, by its place.

@@ -137,7 +137,7 @@ fn absolute(path: &Path) -> PathBuf {
     let mut whole = PathBuf::from("/");
     for part in path.components() {
         match part {
-            Component::ParentDir => drop(whole.pop()),
+            Component::ParentDir => _ = whole.pop(),
             Component::Normal(name) => whole.push(name),
             _ => {}
         }

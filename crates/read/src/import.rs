@@ -42,7 +42,7 @@ pub(crate) fn resolve(
     drop_repeated_signals(&model.items, &mut items);
     model.items.splice(..0, items);
     if !drawn.is_empty() {
-        environment::complete(model, &open, diagram.span);
+        environment::complete(model, &open, diagram);
     }
     drawn.iter().flat_map(|(_, drawings)| entry::element_ids(drawings)).collect()
 }

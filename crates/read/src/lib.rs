@@ -13,6 +13,7 @@ pub mod files;
 mod format;
 mod import;
 pub mod mdj;
+mod model_file;
 mod sketch;
 pub mod text;
 mod uml;

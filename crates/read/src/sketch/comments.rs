@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use regex::Regex;
-use veristate_model::syntax::{Item, Member, Path};
+use veristate_model::syntax::{Item, Member, Name, Path};
 use veristate_model::{Diagnostic, Span};
 
 use super::scan::pattern;
@@ -18,55 +18,61 @@ pub(super) struct Comments {
     pub items: Vec<Item>,
     pub members: Vec<Member>,
     pub idle: Vec<Path>,
-    /// Vertices that are drawn only for the eye.
-    pub ignored: Vec<Text>,
+    /// States in which a deadlock is only a warning.
+    pub maybe_idle: Vec<Path>,
     first_model_line: Option<Span>,
 }
 
 impl Comments {
+    /// Notes that a line of the model language stands at `span`.
+    fn at(&mut self, span: Span) -> &mut Self {
+        self.first_model_line.get_or_insert(span);
+        self
+    }
+
     pub fn has_model_lines(&self) -> bool {
         !self.items.is_empty() || !self.members.is_empty()
     }
 
-    /// For a diagram that is no state machine.
-    pub fn refuse_model_lines(&self, diagram: &mut Diagram) {
+    /// For a `place` that is no state diagram.
+    pub fn refuse_model_lines(&self, place: &str, diagram: &mut Diagram) {
         diagram.diagnostics.extend(self.first_model_line.map(|span| {
-            Diagnostic::error(span, "this comment has no meaning in a sequence diagram")
-                .with_hint("move it into the state diagram that it speaks of")
+            Diagnostic::error(span, format!("this comment has no meaning in {place}"))
+                .with_hint("lines of the model language stand in comments only in a state diagram")
         }));
     }
 }
 
 /// Reads the comments of one drawing. `allow`, `deny` and mistakes go to `diagram`.
 pub(super) fn read(lines: &[Text], diagram: &mut Diagram) -> Comments {
-    static LIST: LazyLock<Regex> =
-        LazyLock::new(|| pattern(r"^(allow|deny|ignore)(?:\s+[\w`]|\s*$)"));
-    static SEPARATOR: LazyLock<Regex> = LazyLock::new(|| pattern(r"[,\s]+"));
+    static VARIANT: LazyLock<Regex> = LazyLock::new(|| pattern(r"^(?i:(deny)\b|maybe\s+idle\b)"));
     let mut comments = Comments::default();
     for text in entries(lines) {
-        if text.text == "exact" {
+        if text.text.eq_ignore_ascii_case("exact") {
             comments.exact = true;
-        } else if let Some(found) = LIST.captures(&text.text) {
-            let (word, list) = (&found[1], text.after(found[1].len()));
-            if list.text.is_empty() {
-                let message = format!("`{word}` needs at least one name");
-                diagram.diagnostics.push(Diagnostic::error(text.span, message));
+            continue;
+        }
+        // `deny` has the grammar of `allow`, and `maybe idle` that of `idle`.
+        let variant = VARIANT.captures(&text.text);
+        let parsed = match &variant {
+            None => vsm::directive(&text.text, text.span),
+            Some(found) => {
+                let word = if found.get(1).is_some() { "allow" } else { "idle" };
+                let start =
+                    (text.span.start + found[0].len() as u32).saturating_sub(word.len() as u32);
+                let span = Span { start: start.min(text.span.end), ..text.span };
+                vsm::directive(&format!("{word}{}", &text.text[found[0].len()..]), span)
             }
-            let names = list.split(&SEPARATOR).into_iter().filter(|name| !name.text.is_empty());
-            match word {
-                "allow" => diagram.allow.extend(names),
-                "deny" => diagram.deny.extend(names),
-                _ => comments.ignored.extend(names),
-            }
-        } else {
-            comments.first_model_line.get_or_insert(text.span);
-            match vsm::directive(&text.text, text.span) {
-                Ok(Directive::Items(items)) => comments.items.extend(items),
-                Ok(Directive::Member(member)) => comments.members.push(*member),
-                Ok(Directive::Idle(states)) => comments.idle.extend(states),
-                Ok(Directive::Allow(_)) => {}
-                Err(error) => diagram.diagnostics.push(*error),
-            }
+        };
+        let texts = |ids: Vec<Name>| ids.into_iter().map(|id| Text::new(id.text, id.span));
+        match parsed {
+            Err(error) => diagram.diagnostics.push(*error),
+            Ok(Directive::Allow(ids)) if variant.is_some() => diagram.deny.extend(texts(ids)),
+            Ok(Directive::Allow(ids)) => diagram.allow.extend(texts(ids)),
+            Ok(Directive::Idle(states)) if variant.is_some() => comments.maybe_idle.extend(states),
+            Ok(Directive::Idle(states)) => comments.at(text.span).idle.extend(states),
+            Ok(Directive::Items(items)) => comments.at(text.span).items.extend(items),
+            Ok(Directive::Member(member)) => comments.at(text.span).members.push(*member),
         }
     }
     comments
@@ -111,6 +117,6 @@ fn without_literals(line: &str) -> String {
 
 fn ends_with_operator(code: &str) -> bool {
     static OPERATOR: LazyLock<Regex> =
-        LazyLock::new(|| pattern(r"(?:[,+&|]|\s(?:and|or|implies))\s*$"));
+        LazyLock::new(|| pattern(r"(?:[-,+*%&|<>=]|\s(?:and|or|implies))\s*$"));
     OPERATOR.is_match(code)
 }

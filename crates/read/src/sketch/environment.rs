@@ -7,7 +7,9 @@ use veristate_model::syntax::{
     Sending, StatementKind, Stimulus, Trigger,
 };
 
+use super::notes::Reading;
 use super::walk;
+use crate::document::Diagram;
 
 /// The signals that a sketch brought in without declaring them.
 #[derive(Default)]
@@ -31,12 +33,10 @@ impl Open {
 
 /// Has the environment send each object the open signals that it mentions. Since that turns the
 /// language's implicit environment off, it is spelled out too where it would have applied.
-pub(crate) fn complete(file: &mut File, open: &Open, span: Span) {
+pub(crate) fn complete(file: &mut File, open: &Open, diagram: &mut Diagram) {
     let is_implicit =
         !file.items.iter().any(|item| matches!(item, Item::Object(_) | Item::Environment(_)));
-    if is_implicit && open.fair.is_empty() {
-        return;
-    }
+
     let sent = sent_signals(file);
     let signals: FxHashMap<&str, usize> = (file.items.iter())
         .filter_map(|item| match item {
@@ -46,15 +46,26 @@ pub(crate) fn complete(file: &mut File, open: &Open, span: Span) {
         .collect();
     let mut stimuli = Vec::new();
     for object in objects(file) {
+        let (mut plain, mut fair) = (Vec::new(), Vec::new());
         for name in mentioned(file, &object.machine.machine.text) {
             let Some(&arity) = signals.get(name.text.as_str()) else { continue };
-            let fair = open.fair.contains(&name.text);
-            let is_open = is_implicit || open.drawn.contains(&name.text);
-            if fair || is_open && !sent.contains(name.text.as_str()) {
-                let signal = EventPattern { event: name.clone(), arguments: vec![None; arity] };
-                stimuli.push(stimulus(&object, signal, fair, span));
+            let signal = EventPattern { event: name.clone(), arguments: vec![None; arity] };
+            let is_drawn = open.drawn.contains(&name.text);
+            if open.fair.contains(&name.text) {
+                fair.push(signal);
+            } else if (is_implicit || is_drawn) && !sent.contains(name.text.as_str()) {
+                plain.push(signal);
+                diagram
+                    .assumptions
+                    .extend(is_drawn.then(|| Reading::OUTSIDE.of(&name.text, name.span)));
             }
         }
+        let lines =
+            [(plain, false), (fair, true)].into_iter().filter(|(signals, _)| !signals.is_empty());
+        stimuli.extend(lines.map(|(signals, fair)| stimulus(&object, signals, fair, diagram.span)));
+    }
+    if is_implicit && open.fair.is_empty() {
+        return;
     }
     let existing = file.items.iter_mut().find_map(|item| match item {
         Item::Environment(existing) => Some(existing),
@@ -70,10 +81,10 @@ pub(crate) fn complete(file: &mut File, open: &Open, span: Span) {
     }
 }
 
-fn stimulus(object: &Object, signal: EventPattern, fair: bool, span: Span) -> Stimulus {
+fn stimulus(object: &Object, signals: Vec<EventPattern>, fair: bool, span: Span) -> Stimulus {
     let expr = |kind| Expr { kind, span };
     let send = |target| {
-        Stimulus::Send(Box::new(Sending { fair, ..Sending::new(vec![signal], Some(target), span) }))
+        Stimulus::Send(Box::new(Sending { fair, ..Sending::new(signals, Some(target), span) }))
     };
     let name = Expr::from(object.name.clone());
     let Some(family) = &object.family else { return send(name) };
@@ -149,7 +160,7 @@ fn mentioned<'a>(file: &'a File, machine: &'a str) -> Vec<&'a Name> {
 }
 
 /// The signals that a behaviour or the declared environment sends.
-pub(super) fn sent_signals(file: &File) -> FxHashSet<&str> {
+fn sent_signals(file: &File) -> FxHashSet<&str> {
     let mut sent = FxHashSet::default();
     let members = file.machines().flat_map(|machine| walk::members(&machine.body));
     for statement in members.filter_map(walk::behavior).flat_map(|own| walk::statements(&own.body))

@@ -18,7 +18,7 @@ pub(super) fn read(graph: &mut Graph, notes: &mut Notes) {
     }
     for node in graph.node_ids() {
         let node = &mut graph.nodes[node];
-        for line in &node.words.descriptions {
+        for line in node.words.descriptions.iter().filter(|line| !line.text.starts_with("//")) {
             match vsm::directive(&line.text, line.span) {
                 Ok(Directive::Member(member)) => node.written.members.push(*member),
                 Ok(_) => notes
@@ -31,7 +31,8 @@ pub(super) fn read(graph: &mut Graph, notes: &mut Notes) {
     names::fill_in(graph);
 }
 
-/// A label may start with `local:`, `as Name:` or both.
+/// A label may start with `local:`, `as Name:` or both. With `(see comment)`, the arrow only
+/// illustrates a transition that a comment declares.
 fn read_label(edge: &mut Edge) -> Parsed<()> {
     static PREFIX: LazyLock<Regex> =
         LazyLock::new(|| scan::pattern(r"^(local)?\s*(?:as\s+(\w+|`[^`]*`)\s*)?:"));
@@ -43,6 +44,10 @@ fn read_label(edge: &mut Edge) -> Parsed<()> {
             return Err(Box::new(Diagnostic::error(edge.span, message)));
         }
     };
+    if text.text.starts_with("(see comment)") {
+        edge.removed = true;
+        return Ok(());
+    }
     if let Some(prefix) = PREFIX.captures(&text.text) {
         if prefix.get(1).is_some() {
             edge.kind = ArrowKind::Local;

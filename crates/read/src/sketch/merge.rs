@@ -20,11 +20,6 @@ pub(super) fn comments(
     notes: &mut Notes,
 ) -> Vec<Item> {
     let mut merger = Merger::new(graph, root, comments.exact);
-    for name in &comments.ignored {
-        let name = Name::new(name.text.trim_matches('`'), name.span);
-        let nodes = merger.find_or_report(&[name], notes).map(|node| merger.graph.subtree(node));
-        nodes.into_iter().flatten().for_each(|node| merger.graph.remove(node));
-    }
     let mut items = Vec::new();
     for item in comments.items {
         match item {
@@ -36,8 +31,7 @@ pub(super) fn comments(
             item => items.push(item),
         }
     }
-    // Where each machine has a box, a variable outside them all is a shared one.
-    let has_boxes = merger.graph.roots.len() > 1 && merger.graph.children(root).next().is_none();
+    // In an exact diagram, a variable outside every `machine` is a shared one.
     let mut members = Vec::new();
     for member in comments.members {
         match member {
@@ -46,7 +40,7 @@ pub(super) fn comments(
             member => members.push(member),
         }
     }
-    if comments.exact && has_boxes && members.is_empty() {
+    if merger.has_boxes() && members.is_empty() && merger.graph.children(root).next().is_none() {
         merger.graph.roots.retain(|&each| each != root);
     }
     merger.block(root, None, members);
@@ -172,9 +166,11 @@ impl<'a> Merger<'a> {
                     written.submachine = declared.submachine.or(written.submachine.take());
                     self.block(id, None, declared.body);
                 }
-                Member::Final(name) => drop(self.vertex(state, region, &name, VertexKind::Final)),
+                Member::Final(name) => {
+                    self.vertex(state, region, &name, VertexKind::Final);
+                }
                 Member::Pseudostate(kind, name) => {
-                    drop(self.vertex(state, region, &name, drawn_kind(kind)))
+                    self.vertex(state, region, &name, drawn_kind(kind));
                 }
                 Member::Region(declared) if region.is_none() => {
                     let region = self.region(state, regions_seen, &declared.name);

@@ -40,18 +40,26 @@ use self::environment::Open;
 use self::graph::Graph;
 use self::notes::Notes;
 use crate::document::{Counts, Diagram, DiagramKind};
-use crate::drawing::{Content, Drawing, Machine, VertexKind};
+use crate::drawing::{Content, Drawing, Machine, Text, VertexKind};
 
 /// Reads each drawing of a file as a system of its own. `name` serves for those without a title.
 pub(crate) fn read(drawings: &[Drawing], name: &str, strict: bool) -> Vec<Diagram> {
     let setting = Setting { name, strict, surroundings: &[] };
     let finish = |(mut diagram, open): (Diagram, Open)| {
-        if let Some(model) = &mut diagram.model {
-            environment::complete(model, &open, diagram.span);
+        if let Some(mut model) = diagram.model.take() {
+            environment::complete(&mut model, &open, &mut diagram);
+            diagram.model = Some(model);
         }
         diagram
     };
     read_open(drawings, &setting).into_iter().map(finish).collect()
+}
+
+/// Reads the `veristate:` comments of a file in the model language.
+pub(crate) fn read_settings(comments: &[Text], model: &syntax::File, diagram: &mut Diagram) {
+    let comments = comments::read(comments, diagram);
+    comments.refuse_model_lines("a model file", diagram);
+    ends::doubt(&comments.maybe_idle, model, diagram);
 }
 
 /// What a file's drawings are read in the light of.
@@ -81,7 +89,7 @@ pub(crate) fn read_open(drawings: &[Drawing], setting: &Setting) -> Vec<(Diagram
             (Content::Interaction(interaction), _) => {
                 diagram.kind = DiagramKind::Sequence;
                 diagram.counts.messages = interaction.message_count();
-                adopt(drawing, &mut diagram).refuse_model_lines(&mut diagram);
+                adopt(drawing, &mut diagram).refuse_model_lines("a sequence diagram", &mut diagram);
             }
         }
         diagrams.push((diagram, open));
@@ -162,6 +170,7 @@ fn read_system(parts: &[Part], setting: &Setting, diagram: &mut Diagram) -> Open
     }
     let is_exact = comments[0].exact;
     let is_annotated = comments.iter().any(Comments::has_model_lines);
+    let maybe_idle: Vec<_> = comments.iter().flat_map(|each| each.maybe_idle.clone()).collect();
     let mut notes = Notes::default();
     let mut graph = build::graph(parts, &diagram.name, is_exact, &mut notes);
     if !is_exact {
@@ -191,6 +200,7 @@ fn read_system(parts: &[Part], setting: &Setting, diagram: &mut Diagram) -> Open
         diagram.counts = syntax::File::counts(&model).into();
     }
     notes.hand_to(diagram);
+    ends::doubt(&maybe_idle, &model, diagram);
     let has_error = diagram.diagnostics.iter().any(|each| each.severity == Severity::Error);
     diagram.model = (!has_error).then_some(model);
     open

@@ -61,7 +61,15 @@ fn complete(graph: &mut Graph, rename: bool) {
             node.name =
                 names.fresh(if node.name.is_empty() { usual(node.kind) } else { &node.name });
         }
-        let regions = graph.nodes[state].regions.clone();
+        let mut regions = graph.nodes[state].regions.clone();
+        // An empty region that no comment declares is only what is left of a drawing.
+        regions.retain(|&id| {
+            let region = &graph.regions[id];
+            graph.nodes_in(id).next().is_some()
+                || !region.members.is_empty()
+                || !rename && region.name.is_some()
+        });
+        graph.nodes[state].regions.clone_from(&regions);
         for (index, &region) in regions.iter().enumerate() {
             let name = &mut graph.regions[region].name;
             match name {

@@ -55,6 +55,10 @@ impl Reading {
     pub const ANY_STATE: Self = Self("any-state", "a box named for any state stands for each one");
     pub const TOOL_BOX: Self =
         Self("tool-box", "a code generator's special box means what it does there");
+
+    pub fn of(self, subject: impl Into<String>, span: Span) -> Assumption {
+        Assumption { id: self.0, reading: self.1, subject: subject.into(), span }
+    }
 }
 
 /// What is to be said of a diagram. The fields are those of [`Diagram`].
@@ -68,13 +72,8 @@ pub(super) struct Notes {
 }
 
 impl Notes {
-    pub fn assume(
-        &mut self,
-        Reading(id, reading): Reading,
-        subject: impl Into<String>,
-        span: Span,
-    ) {
-        self.assumptions.push(Assumption { id, reading, subject: subject.into(), span });
+    pub fn assume(&mut self, reading: Reading, subject: impl Into<String>, span: Span) {
+        self.assumptions.push(reading.of(subject, span));
     }
 
     pub fn assume_of(&mut self, reading: Reading, text: &Text) {

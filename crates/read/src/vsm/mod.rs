@@ -38,7 +38,11 @@ pub enum Directive {
 
 /// Reads a whole file. After an error it goes on at the next item.
 pub fn parse(text: &str, file: FileId) -> (File, Vec<Diagnostic>) {
-    let base = Span::new(file, 0..text.len());
+    parse_at(text, Span::new(file, 0..text.len()))
+}
+
+/// Reads a whole model that is a part of a file.
+pub(crate) fn parse_at(text: &str, base: Span) -> (File, Vec<Diagnostic>) {
     // Whether `Initial` or `None` is a keyword depends on the names that the file declares, later
     // as well as earlier. A first reading finds them.
     let no_names = HashSet::new();

@@ -1,0 +1,62 @@
+//! A file in the model language: its parts, their `veristate:` comments and their imports.
+//!
+//! A line of three dashes parts two models that have nothing to do with each other.
+
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use regex::Regex;
+use veristate_model::{FileId, Severity, Span};
+
+use crate::document::{Diagram, DiagramKind};
+use crate::drawing::Text;
+use crate::entry::Elements;
+use crate::files::{Loaded, Loader};
+use crate::{import, sketch, vsm};
+
+pub(crate) fn read(
+    loader: &mut Loader,
+    opened: &Loaded,
+    file: FileId,
+    name: &str,
+    strict: bool,
+) -> (Vec<Diagram>, Elements) {
+    let parts = parts(loader.sources.text(file), file);
+    let (mut diagrams, mut elements) = (Vec::new(), Elements::new());
+    for (bytes, comments) in &parts {
+        let text = &loader.sources.text(file)[bytes.clone()];
+        let (mut model, diagnostics) = vsm::parse_at(text, Span::new(file, bytes.clone()));
+        let own_name =
+            model.machines().next().filter(|_| parts.len() > 1).map(|first| &*first.name.text);
+        let start = Span::new(file, bytes.start..bytes.start);
+        let plain = Diagram::new(own_name.unwrap_or(name).to_owned(), DiagramKind::Model, start);
+        let mut diagram = Diagram { counts: model.counts().into(), diagnostics, ..plain };
+        sketch::read_settings(comments, &model, &mut diagram);
+        elements.extend(import::resolve(loader, opened, &mut model, &mut diagram, strict));
+        let is_sound = diagram.diagnostics.iter().all(|each| each.severity != Severity::Error);
+        diagram.model = is_sound.then_some(model);
+        diagrams.push(diagram);
+    }
+    (diagrams, elements)
+}
+
+/// Where each part lies, with its `veristate:` comments.
+fn parts(text: &str, file: FileId) -> Vec<(Range<usize>, Vec<Text>)> {
+    static MARK: LazyLock<Regex> = LazyLock::new(|| {
+        let skipped = r#"//.*|/\*(?s:.*?)(?:\*/|\z)|`[^`\n]*`|"(?:[^"\\\n]|\\.)*""#;
+        Regex::new(&format!(r"(?mR)(^---[ \t]*$)|//[ \t]*veristate:(.*)|{skipped}"))
+            .expect("the pattern is valid")
+    });
+    let (mut parts, mut start, mut comments) = (Vec::new(), 0, Vec::new());
+    for found in MARK.captures_iter(text) {
+        if let Some(dashes) = found.get(1) {
+            parts.push((start..dashes.start(), std::mem::take(&mut comments)));
+            start = dashes.end();
+        }
+        comments.extend(
+            found.get(2).map(|words| Text::new(words.as_str(), Span::new(file, words.range()))),
+        );
+    }
+    parts.push((start..text.len(), comments));
+    parts
+}
