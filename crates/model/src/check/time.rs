@@ -1,0 +1,78 @@
+//! Durations, and the rule that a model uses units everywhere or nowhere.
+
+use rustc_hash::FxHashSet;
+
+use super::Checker;
+use super::report::Outcome;
+use super::types::{NUMBER, Ty};
+use crate::checked::{Expr, Interval};
+use crate::{Diagnostic, Span, syntax};
+
+#[derive(Default)]
+pub(super) struct Durations {
+    first_with_unit: Option<Span>,
+    first_without: Option<Span>,
+    /// The constructs in the model's list, which has each once.
+    listed: FxHashSet<Span>,
+}
+
+impl<'a> Checker<'a> {
+    /// The bounds of a timer, which makes the model a timed one. `construct` is what it is called.
+    pub(super) fn interval(
+        &mut self,
+        interval: &'a syntax::Interval,
+        construct: &'static str,
+    ) -> Outcome<Interval> {
+        let span = interval.span();
+        if !self.rehearsing && self.durations.listed.insert(span) {
+            self.model.timed.push((construct, span));
+        }
+        let (low, high) =
+            (self.time(&interval.low), interval.high.as_ref().map(|it| self.time(it)));
+        let low = low?;
+        let high = high.unwrap_or_else(|| self.copy(&low))?;
+        if low.bounds.0 > high.bounds.1 {
+            return Err(self.wrong_value(
+                span,
+                "this interval is empty",
+                "the shorter duration comes first",
+            ));
+        }
+        Ok(Interval { low, high })
+    }
+
+    /// A length of time, in milliseconds if it has a unit.
+    pub(super) fn time(&mut self, expr: &'a syntax::Expr) -> Outcome<Expr> {
+        let value = self.value(expr)?;
+        let has_unit = matches!(value.ty, Ty::Duration);
+        if !has_unit {
+            self.require_type(&value.ty, &NUMBER, expr.span)?;
+        }
+        let time = value.into_scalar();
+        if time.bounds.1 < 0 {
+            return Err(self.wrong_value(
+                expr.span,
+                "a duration cannot be negative",
+                "the shortest is 0",
+            ));
+        }
+        if has_unit {
+            self.durations.first_with_unit.get_or_insert(expr.span);
+        } else if !matches!(time.kind, crate::checked::ExprKind::Constant(0)) {
+            self.durations.first_without.get_or_insert(expr.span);
+        }
+        Ok(time)
+    }
+
+    pub(super) fn refuse_mixed_units(&mut self) {
+        if let Some((with_unit, without)) =
+            self.durations.first_with_unit.zip(self.durations.first_without)
+        {
+            let error =
+                Diagnostic::error(without, "this duration has no unit, but another has one")
+                    .with_related(with_unit, "this one has a unit")
+                    .with_hint("use units everywhere or nowhere: `ms`, `s`, `min`, `h`");
+            self.report.add(error);
+        }
+    }
+}
