@@ -9,16 +9,18 @@ const STACK_BYTES: usize = 256 << 20;
 
 /// Does `work` on a thread with a large stack. A panic becomes a report on `file`.
 pub fn guarded<T: Send>(file: &str, work: impl FnOnce() -> T + Send) -> Result<T, Box<Report>> {
-    let outcome = thread::scope(|scope| {
+    let refused = |remark| Box::new(Report::invalid(file, remark));
+    thread::scope(|scope| {
         let thread = thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work);
-        let thread =
-            thread.map_err(|error| Remark::new(format!("cannot start a thread: {error}")))?;
+        let thread = thread
+            .map_err(|error| refused(Remark::new(format!("cannot start a thread: {error}"))))?;
         thread.join().map_err(|panic| {
             let text = panic.downcast_ref::<String>().map(String::as_str);
-            internal_error(text.or(panic.downcast_ref::<&str>().copied()).unwrap_or("a panic"))
+            refused(internal_error(
+                text.or(panic.downcast_ref::<&str>().copied()).unwrap_or("a panic"),
+            ))
         })
-    });
-    outcome.map_err(|remark| Box::new(Report::invalid(file, remark)))
+    })
 }
 
 pub fn internal_error(what: &str) -> Remark {

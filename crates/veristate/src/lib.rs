@@ -49,7 +49,7 @@ mod words;
 
 pub use catalogue::Check;
 pub use check::{Summary, check_file, check_paths, check_text};
-pub use export::{Notation, export};
+pub use export::{Export, Notation, export};
 pub use options::{AfterError, Engine, Monitor, Options, Progress};
 pub use render::{Format, Reporter};
 pub use report::{

@@ -166,7 +166,9 @@ impl Pool {
             Options { project: self.whole.project.clone().or(project), ..self.whole.clone() };
         let checked = guarded(&name, || {
             let input = Input::load(path, &DiskFiles, &options, &Script::default())?;
-            Ok(Done::Checked(Box::new(self.check(&input)), Declared::of(&input.diagrams)))
+            let report = self.check(&input);
+            let declared = Declared::of(&input.diagrams).with_members(&report);
+            Ok(Done::Checked(Box::new(report), declared))
         });
         match checked {
             Ok(Ok(done)) => done,

@@ -4,12 +4,11 @@ use std::time::Instant;
 
 use veristate_decide::{BuiltIn, Limit, Outcome};
 use veristate_model::checked::CheckedModel;
-use veristate_read::drawing::Text;
 
 use super::policy::{Policy, WARNINGS};
 use super::wording::Writer;
 use super::{RUNS_CUT_OFF, effort, results, slips};
-use crate::load::{Declared, Input, undecidable};
+use crate::load::{Declared, Input, ids, undecidable};
 use crate::narrate::Narrator;
 use crate::{
     AfterError, Assumption, Check, CheckResult, Diagnostic, Diagram, DiagramKind, Options, Remark,
@@ -25,7 +24,6 @@ pub fn check(
     report: &mut Report,
 ) {
     let drawn = &input.diagrams[index];
-    let ids = |texts: &[Text]| texts.iter().map(|id| id.text.clone()).collect();
     let policy = Policy {
         options,
         allowed_in_comments: ids(&drawn.allow),
@@ -74,7 +72,6 @@ impl Task<'_> {
         let checked = self.drawn.model.as_ref().map(|model| self.input.elaborate(model));
         let said =
             self.drawn.diagnostics.iter().chain(checked.iter().flat_map(|it| &it.diagnostics));
-        let model = checked.as_ref().and_then(|checked| checked.model.as_ref());
         said.clone().for_each(|diagnostic| self.take(diagnostic));
         self.check_comments();
         self.take_assumptions();
@@ -85,8 +82,8 @@ impl Task<'_> {
             return Some(Search { stopped: Some(Stopped::IllFormed), ..Search::default() });
         }
         self.add_checks_that_hold_as_drawn();
-        match model {
-            Some(model) => self.search(model),
+        match &checked {
+            Some(checked) => self.search(checked.model.as_ref().expect("no error leaves a model")),
             None => Some(Search::needless()),
         }
     }

@@ -20,8 +20,8 @@ pub use summary::Summary;
 use veristate_read::files::{DiskFiles, Files, MemoryFiles};
 
 use crate::guard::guarded;
-use crate::load::Input;
-use crate::{Options, Report, Script};
+use crate::load::{Declared, Input};
+use crate::{Diagnostic, Options, Report, Script};
 
 /// The kind of assumption that takes a state with no way out as meant.
 pub const INTENDED_END: &str = "intended-end";
@@ -45,7 +45,10 @@ fn check_named(path: &Path, files: &(dyn Files + Sync), options: &Options) -> Re
     let started = Instant::now();
     let checked = guarded(&path.display().to_string(), || {
         let input = Input::load_named(path, files, options, &Script::default())?;
-        Ok(check_input(&input, options, started))
+        let mut report = check_input(&input, options, started);
+        let misuses = Declared::of(&input.diagrams).with_members(&report).misuses(options);
+        report.diagnostics.extend(misuses.map(Diagnostic::error));
+        Ok(report.summed())
     });
     checked.flatten().unwrap_or_else(|report| *report)
 }

@@ -7,14 +7,6 @@ use veristate_read::DiagramKind;
 use super::wording::{RELATED, Writer};
 use crate::{Remark, words};
 
-/// Words by which the name of a state says that a run ends there.
-const END_WORDS: &str = "abandoned abort aborted aborting accepted archived canceled cancelled closed \
-    complete completed crashed dead declined deleted denied destroyed discarded disposed done end \
-    ended err error errored errors exception exit exited expired fail failed failure fatal fault \
-    faulted final finalized finish finished halt halted invalid killed panic refused rejected \
-    removed revoked shutdown stop stopped succeeded success successful terminal terminate \
-    terminated timedout timeout";
-
 impl Writer<'_> {
     /// Why a deadlock may be meant, if every state that waits in it may be.
     pub fn doubt(&self, defect: &Defect) -> Option<&'static str> {
@@ -24,11 +16,8 @@ impl Writer<'_> {
     }
 
     fn doubt_of(&self, state: VertexId) -> Option<&'static str> {
-        let vertex = &self.model.vertices[state];
-        let given = self.drawn.doubtful_ends.iter().find(|(span, _)| *span == vertex.span);
-        let by_name =
-            self.drawn.is_sketch && self.ways_out(state).is_empty() && names_an_end(&vertex.name);
-        given.map(|it| it.1).or(by_name.then_some("its name says that a run ends there"))
+        let span = self.model.vertices[state].span;
+        self.drawn.doubtful_ends.iter().find(|(end, _)| *end == span).map(|&(_, why)| why)
     }
 
     pub fn deadlock(&self, state: VertexId, blocked: &[VertexId]) -> Remark {
@@ -133,34 +122,4 @@ fn as_written(name: &str) -> String {
     let plain = name.chars().all(|it| it.is_alphanumeric() || it == '_')
         && !name.starts_with(char::is_numeric);
     if plain { name.to_owned() } else { format!("`{name}`") }
-}
-
-/// Whole words decide: `PaymentFailed` and `ERROR_TIMEOUT` end a run, and `NotDone`
-/// and `WaitUntilDone` do not.
-fn names_an_end(name: &str) -> bool {
-    let snake = heck::ToSnakeCase::to_snake_case(name);
-    let words: Vec<&str> = snake
-        .split('_')
-        .map(|word| word.trim_end_matches(char::is_numeric))
-        .filter(|it| !it.is_empty())
-        .collect();
-    let is_end = |word: &str| END_WORDS.split(' ').any(|each| each == word);
-    let goes_on =
-        words.iter().any(|word| ["not", "wait", "waiting", "await", "awaiting"].contains(word));
-    !goes_on && (is_end(&words.concat()) || words.iter().any(|word| is_end(word)))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::names_an_end;
-
-    #[test]
-    fn a_word_of_the_name_marks_an_end() {
-        for name in ["error", "PaymentFailed", "ORDER_CANCELLED", "Timed out", "Done2"] {
-            assert!(names_an_end(name), "{name}");
-        }
-        for name in ["UPDATING", "Pending", "NotDone", "WaitUntilDone", "Terror"] {
-            assert!(!names_an_end(name), "{name}");
-        }
-    }
 }

@@ -1,20 +1,22 @@
 //! The names that options may use. A name that means nothing is refused, since a misspelt `--only`,
 //! `--deny` or `-D` would pass a check that was never made.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use veristate_model::syntax::{File, Item};
 use veristate_read::Diagram;
 
 use super::arguments::requirement_name;
 use crate::check::{WARNINGS, contradictions, family};
-use crate::{Check, Options, Remark, words};
+use crate::{Check, Options, Remark, Report, words};
 
 /// The constants and requirements of some diagrams.
 #[derive(Clone, Debug, Default)]
 pub struct Declared {
     constants: BTreeSet<String>,
     requirements: BTreeSet<String>,
+    /// For each family of requirements whose size is known: its members, such as `served[2]`.
+    members: BTreeMap<String, BTreeSet<String>>,
 }
 
 impl Declared {
@@ -27,12 +29,25 @@ impl Declared {
         Self {
             constants: models().flat_map(constants).map(String::from).collect(),
             requirements: models().flat_map(|model| &model.items).filter_map(requirement).collect(),
+            members: BTreeMap::new(),
         }
+    }
+
+    /// With the members of each family, which only a check of the diagrams has shown.
+    pub fn with_members(mut self, report: &Report) -> Self {
+        let skipped = report.diagrams.iter().flat_map(|diagram| &diagram.skipped);
+        for id in report.results.iter().map(|result| &result.id).chain(skipped) {
+            self.members.entry(family(id).to_owned()).or_default().insert(id.clone());
+        }
+        self
     }
 
     pub fn extend(&mut self, other: Declared) {
         self.constants.extend(other.constants);
         self.requirements.extend(other.requirements);
+        for (family, members) in other.members {
+            self.members.entry(family).or_default().extend(members);
+        }
     }
 
     /// What is wrong with the names in `options`.
@@ -55,7 +70,9 @@ impl Declared {
     pub fn unknown_id(&self, id: &str, word: &str) -> Option<Remark> {
         let requirements = self.requirements.iter().map(String::as_str);
         let known = Check::all().iter().map(|check| check.id).chain(requirements.clone());
-        if known.clone().any(|each| each == id) || self.requirements.contains(family(id)) {
+        let is_member = self.requirements.contains(family(id))
+            && self.members.get(family(id)).is_none_or(|members| members.contains(id));
+        if is_member || known.clone().any(|each| each == id) {
             return None;
         }
         let warnings = (word != "--only").then_some(WARNINGS);

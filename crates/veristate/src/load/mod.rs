@@ -11,6 +11,7 @@ pub use declared::Declared;
 pub use places::Places;
 use veristate_model::syntax::{self, Item};
 use veristate_model::{Checked, Settings, Span};
+use veristate_read::drawing::Text;
 use veristate_read::files::{Files, Refusal};
 use veristate_read::{Diagram, Unread};
 
@@ -165,6 +166,11 @@ impl Unloaded {
         };
         Box::new(Report::invalid(file, remark))
     }
+}
+
+/// The ids in a diagram's `allow` or `deny` comments.
+pub fn ids(texts: &[Text]) -> Vec<String> {
+    texts.iter().map(|id| id.text.clone()).collect()
 }
 
 pub fn no_diagram(place: &str) -> Remark {

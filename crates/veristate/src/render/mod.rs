@@ -11,7 +11,7 @@ mod text;
 
 use std::fmt;
 
-use crate::Report;
+use crate::{Remark, Report};
 
 /// A way to write reports.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -71,6 +71,15 @@ impl fmt::Display for Report {
 }
 
 impl std::error::Error for Report {}
+
+/// The place and the message, on one line.
+impl fmt::Display for Remark {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let place =
+            self.location.iter().map(|at| format!("{}:{}:{}: ", at.file, at.line, at.column));
+        f.write_str(&printable::printable(&(place.collect::<String>() + &self.message)))
+    }
+}
 
 fn plain(styled: &str) -> String {
     anstream::adapter::strip_str(styled).to_string()

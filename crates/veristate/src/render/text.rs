@@ -110,8 +110,11 @@ impl Page<'_> {
         let remark = Remark::new(stopped.reason()).with_hint(hint);
         self.push(&Block::new(Level::WARNING.with_name("stopped"), &remark));
         for growth in &search.growth {
-            let message =
-                format!("{} took {}", growth.subject, words::count(growth.values, "value"));
+            let message = format!(
+                "`{}` took at least {}",
+                growth.subject,
+                words::count(growth.values, "value")
+            );
             let location = Some(growth.location.clone());
             let remark = Remark { location, ..Remark::new(message).with_hint(&growth.hint) };
             self.push(&Block::new(Level::NOTE.with_name("grows"), &remark));

@@ -2,6 +2,7 @@
 
 mod outcome;
 mod replay;
+mod saved;
 mod session;
 
 use std::path::Path;

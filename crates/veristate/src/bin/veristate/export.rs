@@ -4,17 +4,21 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use atomic_write_file::AtomicWriteFile;
-use veristate::{Format, Verdict};
+use veristate::{Export, Format, Verdict};
 
 use crate::arguments::ExportArguments;
 use crate::output;
 
 pub fn run(arguments: ExportArguments) -> io::Result<Verdict> {
     let ExportArguments { file, to, output, reading } = arguments;
-    let text = match veristate::export(&file, to, &reading.into_options()) {
-        Ok(text) => text,
+    let Export { text, left_out, .. } = match veristate::export(&file, to, &reading.into_options())
+    {
+        Ok(export) => export,
         Err(report) => return output::refuse(&report, Format::Text),
     };
+    for remark in left_out {
+        output::print_error(&format!("left out: {remark}\n"))?;
+    }
     match output.filter(|path| path != Path::new("-")) {
         Some(path) => save(&path, &text).map_err(|error| {
             io::Error::other(format!("cannot write `{}`: {error}", path.display()))

@@ -20,6 +20,10 @@ use veristate::{Check, Format, Severity, Verdict};
 const STACK_BYTES: usize = 256 << 20;
 
 fn main() -> ExitCode {
+    // A panic's message may quote a label, which must not reach the terminal raw.
+    if std::env::var_os("RUST_BACKTRACE").is_none() {
+        std::panic::set_hook(Box::new(|panic| _ = output::complain(&panic.to_string())));
+    }
     let Program { command } = Program::parse();
     let worker = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(|| run(command));
     let verdict = match worker.map(|worker| worker.join()) {

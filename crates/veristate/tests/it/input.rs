@@ -1,0 +1,75 @@
+//! Input that is wrong, odd or hostile to a terminal.
+
+use crate::program::{DOOR, Folder, check};
+
+#[test]
+fn all_errors_of_a_file_come_at_once() {
+    let model = DOOR.replace("-> Jammed : kick", "-> Jamed : kik");
+    insta::assert_snapshot!(check("door.vsm", &model, &[]));
+}
+
+#[test]
+fn an_error_in_an_option_is_shown_in_it() {
+    insta::assert_snapshot!(check("door.vsm", DOOR, &["--check", "never in Jamed"]));
+}
+
+#[test]
+fn missing_empty_and_binary_files_are_invalid() {
+    let folder = Folder::with(&[("empty.vsm", ""), ("empty.puml", "")]);
+    folder.write("noise.vsm", (0..=255).cycle().take(4096).collect::<Vec<u8>>());
+    for name in ["missing.vsm", "empty.vsm", "empty.puml", "noise.vsm"] {
+        let run = folder.run(&format!("check {name}")).exits(2).says(name).says("hint");
+        assert_eq!(run.stdout, "");
+    }
+}
+
+#[test]
+fn wrong_flags_are_invalid() {
+    for flags in [
+        ["--memory", "lots"],
+        ["--timeout", "soon"],
+        ["--threads", "0"],
+        ["--seed", "1"],
+        ["-D", "N"],
+        ["--option", "regions=any"],
+    ] {
+        check("door.vsm", DOOR, &flags).exits(2).says(flags[0]);
+    }
+}
+
+#[test]
+fn time_is_refused_by_name() {
+    check("door.vsm", &DOOR.replace(": kick", ": after(5)"), &[]).exits(2).says("`after");
+}
+
+#[test]
+fn control_characters_never_reach_the_output() {
+    let hostile = "\u{1b}[2J\u{9b}\u{202e}\u{7}";
+    let diagram =
+        format!("@startuml\n[*] --> A\nA --> B : go{hostile}\nA --> [*] : end\n@enduml\n");
+    let name = if cfg!(unix) { format!("a{hostile}.puml") } else { "a.puml".to_owned() };
+    let folder = Folder::with(&[(&name, &diagram)]);
+    let formats =
+        ["text", "json", "sarif", "junit"].map(|it| vec!["check", ".", "-v", "--format", it]);
+    for arguments in formats.iter().chain([&vec!["simulate", &name]]) {
+        let printed = folder.run_with(arguments).says("go").to_string();
+        assert!(!printed.contains(['\u{1b}', '\u{9b}', '\u{202e}', '\u{7}']), "{printed:?}");
+        assert!(printed.contains("[2J"), "the label is shown, and not dropped: {printed:?}");
+    }
+}
+
+#[test]
+fn a_very_long_line_is_not_quoted() {
+    let model = DOOR.replace("state Jammed", &format!("state Jammed // {}", "x".repeat(100_000)));
+    let run = check("door.vsm", &model, &[]).exits(1).says("door.vsm:5:");
+    assert!(run.stdout.len() < 1_000);
+}
+
+#[test]
+fn states_may_nest_deeply() {
+    let open: String = (0..200).map(|at| format!("initial -> S{at}\nstate S{at} {{\n")).collect();
+    let model = format!("machine M {{\n{open}{}", "}\n".repeat(201));
+    let folder = Folder::with(&[("deep.vsm", &model)]);
+    folder.run("check deep.vsm").exits(1).says("S199");
+    folder.run("simulate deep.vsm").exits(0).says("S199");
+}

@@ -1,0 +1,13 @@
+//! Tests that run the real program.
+
+mod examples;
+mod explain;
+mod export;
+mod folders;
+mod formats;
+mod input;
+mod limits;
+mod program;
+mod report;
+mod selection;
+mod simulate;

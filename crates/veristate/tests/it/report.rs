@@ -1,0 +1,107 @@
+//! The text report, as a user reads it. `explain` has one for each built-in check.
+
+use insta::assert_snapshot;
+
+use crate::program::{DOOR, Folder, LAMP, check, command, run};
+
+#[test]
+fn a_misspelt_state() {
+    assert_snapshot!(run("check examples/connection.puml"));
+}
+
+#[test]
+fn an_arrow_drawn_twice_beside_a_dead_end() {
+    let diagram = "stateDiagram-v2\n  [*] --> Idle\n  Idle --> Saving\n  Idle --> Loading\n  Saving --> Idle\n  Saving --> Idle\n  Idle --> [*]\n";
+    assert_snapshot!(check("editor.mmd", diagram, &[]));
+}
+
+#[test]
+fn triggers_one_letter_apart() {
+    let diagram = "stateDiagram-v2\n  [*] --> A\n  A --> B : receive\n  B --> A : recieve\n";
+    assert_snapshot!(check("link.mmd", diagram, &[]));
+}
+
+#[test]
+fn intended_ends_are_named() {
+    assert_snapshot!(check("lamp.mmd", &format!("{LAMP}  On --> Burnt\n"), &[]));
+}
+
+#[test]
+fn a_dead_end_named_like_an_end_is_a_warning() {
+    let diagram = format!("{LAMP}  On --> Failed : surge\n  Off --> [*] : unplug\n");
+    assert_snapshot!(check("lamp.mmd", &diagram, &[]).exits(0));
+    check("lamp.mmd", &diagram, &["--strict"]).exits(1);
+    check("lamp.mmd", &diagram, &["--deny", "deadlock"]).exits(1);
+    check("lamp.mmd", &diagram, &["--deny", "warnings"]).exits(1);
+}
+
+#[test]
+fn what_lies_behind_an_unreachable_state_is_folded() {
+    let diagram = format!("{LAMP}  Boxed --> Unpacked : open\n  Unpacked --> Off : plug in\n");
+    assert_snapshot!(check("lamp.mmd", &diagram, &[]));
+    check("lamp.mmd", &diagram, &["--verbose"]).says("no run enters `Unpacked`");
+}
+
+#[test]
+fn objects_that_wait_for_each_other() {
+    let model = "\
+signal start, ask, answer
+machine Peer(other: Peer) {
+  initial -> Idle
+  idle state Idle { on ask / send answer to other }
+  state Waiting { defer ask }
+  Idle -> Waiting : start / send ask to other
+  Waiting -> Idle : answer
+}
+object left = Peer(right)
+object right = Peer(left)
+environment {
+  send start to left
+  send start to right
+}
+";
+    assert_snapshot!(check("peers.vsm", model, &["--only", "deadlock", "--no-reduce"]));
+}
+
+#[test]
+fn requirements_that_hold_fail_and_stay_open() {
+    let requirements =
+        ["reachable gate.credit == 2", "always gate.credit < 2", "eventually gate in Unlocked"];
+    let flags = requirements.iter().flat_map(|it| ["--check", it]);
+    let arguments: Vec<&str> =
+        ["check", "examples/turnstile.vsm"].into_iter().chain(flags).collect();
+    let output = command(&crate::program::repository(), &arguments).output().unwrap();
+    assert_snapshot!(crate::program::Run::from(output));
+}
+
+#[test]
+fn a_long_run_is_shortened() {
+    let model = "signal up\nmachine M {\n  var n: 0..40 = 0\n  initial -> S\n  state S { on up / n += 1 }\n}\n";
+    check("count.vsm", model, &[]).says("(18 more; see --verbose)").says("n = 40");
+    check("count.vsm", model, &["-v"]).says("n = 20");
+}
+
+#[test]
+fn an_element_of_a_tool_is_named_by_path_and_id() {
+    let xmi = r#"<uml:Model xmlns:xmi="http://www.omg.org/spec/XMI/20131001" xmlns:uml="http://www.eclipse.org/uml2/5.0.0/UML" xmi:id="m">
+<packagedElement xmi:type="uml:StateMachine" xmi:id="door" name="Door"><region xmi:id="r">
+<subvertex xmi:type="uml:Pseudostate" xmi:id="i"/><subvertex xmi:type="uml:State" xmi:id="_j4" name="Jammed"/>
+<subvertex xmi:type="uml:FinalState" xmi:id="f"/><transition xmi:id="t" source="i" target="_j4"/>
+</region></packagedElement></uml:Model>"#;
+    assert_snapshot!(check("door.uml", xmi, &["--only", "deadlock"]));
+}
+
+#[test]
+fn sequence_diagrams_alone_pass_unsearched() {
+    check("talk.mmd", "sequenceDiagram\n  A->>B: hello\n", &[])
+        .exits(0)
+        .says("nothing was searched");
+}
+
+#[test]
+fn colour_is_only_for_those_who_want_it() {
+    let folder = Folder::with(&[("door.vsm", DOOR)]);
+    assert!(!folder.run("check door.vsm").stdout.contains('\u{1b}'));
+    let forced = command(folder.path(), &["check", "door.vsm"]).env("CLICOLOR_FORCE", "1").output();
+    assert!(forced.unwrap().stdout.starts_with(b"\x1b["));
+}
