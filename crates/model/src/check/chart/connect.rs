@@ -8,7 +8,7 @@ use super::{Chart, InstanceId, Origins, Site, Transition};
 use crate::Span;
 use crate::arena::IdMap;
 use crate::check::report::{Outcome, Report, all, ill_formed};
-use crate::checked::{TransitionKind, VertexId};
+use crate::checked::{PseudostateKind, TransitionKind, VertexId};
 use crate::syntax::{self, Binding, Label, Name, Path, Trigger};
 
 #[derive(Clone, Copy)]
@@ -137,7 +137,11 @@ impl<'a> Drafts<'a> {
                     report.add(error.with_related(first, "the other is here"));
                 }
             }
-            chart.transitions.push(Transition { sources, targets, subject, ..draft.transition });
+            let mut transition = Transition { sources, targets, subject, ..draft.transition };
+            if chart.leads_to_own_exit_point(&transition) {
+                transition.kind = TransitionKind::Local;
+            }
+            chart.transitions.push(transition);
         }
         chart.trace_origins();
     }
@@ -160,6 +164,15 @@ impl<'a> Chart<'a> {
             names(sources),
             names(if targets.is_empty() { sources } else { targets })
         )
+    }
+
+    /// Such a transition is local however it is written: the state is left after its exit point.
+    fn leads_to_own_exit_point(&self, transition: &Transition) -> bool {
+        let ([source], [target]) = (&transition.sources[..], &transition.targets[..]) else {
+            return false;
+        };
+        let target = &self.vertices[*target];
+        target.kind.is(PseudostateKind::ExitPoint) && target.parent == Some(*source)
     }
 
     /// Carries each trigger along the segments that may follow it.

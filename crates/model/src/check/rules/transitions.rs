@@ -1,7 +1,7 @@
 //! What a transition may connect.
 
 use super::Rules;
-use crate::check::chart::{Kind, ROOT, Transition};
+use crate::check::chart::{ROOT, Transition, Vertex};
 use crate::checked::{PseudostateKind as Pseudostate, TransitionKind, VertexId};
 
 impl Rules<'_, '_> {
@@ -59,55 +59,58 @@ impl Rules<'_, '_> {
     fn course(&mut self, transition: &Transition, source: VertexId, target: VertexId) {
         let chart = self.chart;
         let (from, to) = (&chart.vertices[source], &chart.vertices[target]);
+        let owner = |point: &Vertex| chart.vertices[point.site.state].name.to_owned();
         let top_regions =
             chart.region_holding(ROOT, source).zip(chart.region_holding(ROOT, target));
         let within = |state, vertex| chart.region_holding(state, vertex).is_some();
-        let (message, hint) = if let Some((one, other)) =
-            top_regions.filter(|(one, other)| one != other)
-        {
+        let to_exit_point = to.kind.is(Pseudostate::ExitPoint);
+        let stays_in = |state| within(state, target) || (to_exit_point && to.site.state == state);
+        if let Some((one, other)) = top_regions.filter(|(one, other)| one != other) {
             let (one, other) = (chart.describe_region(one), chart.describe_region(other));
-            (
-                format!("this transition runs from {one} to {other}"),
-                "top regions run side by side; send a signal, or test `in State`",
-            )
+            let hint = "top regions run side by side; send a signal, or test `in State`";
+            self.refuse(transition, format!("this transition runs from {one} to {other}"), hint);
         } else if from.kind.is(Pseudostate::EntryPoint) {
-            let state = from.site.state;
-            if within(state, target)
-                || (to.kind.is(Pseudostate::ExitPoint) && to.site.state == state)
-            {
-                return;
+            if !stays_in(from.site.state) && target != from.site.state {
+                let message = format!(
+                    "a transition out of {} must stay inside `{}`",
+                    from.described(),
+                    owner(from)
+                );
+                self.refuse(
+                    transition,
+                    message,
+                    "an entry point leads in; to lead out, use an `exitpoint`",
+                );
             }
-            let message = format!(
-                "a transition out of {} must stay inside `{}`",
-                from.described(),
-                chart.vertices[state].name
+        } else if to_exit_point && !within(to.site.state, source) && source != to.site.state {
+            let message =
+                format!("{} can only be reached from inside `{}`", to.described(), owner(to));
+            self.refuse(
+                transition,
+                message,
+                "an exit point leads out; to lead in, use an `entrypoint`",
             );
-            (message, "an entry point leads in; to lead out, use an `exitpoint`")
-        } else if to.kind.is(Pseudostate::ExitPoint) && !within(to.site.state, source) {
-            let message = format!(
-                "{} can only be reached from inside `{}`",
-                to.described(),
-                chart.vertices[to.site.state].name
-            );
-            (message, "an exit point leads out; to lead in, use an `entrypoint`")
-        } else if transition.kind == TransitionKind::Local
-            && !(from.kind == Kind::State && within(source, target))
-        {
+        } else if transition.kind == TransitionKind::Local && !stays_in(source) {
             let message = format!(
                 "a local transition must stay inside its source, but `{}` is not inside `{}`",
                 to.name, from.name
             );
-            (message, "remove `local`, or use `on` for a transition that leaves nothing")
-        } else if top_regions.is_none() && !to.kind.is(Pseudostate::ExitPoint) {
-            let point = if from.container.is_none() && from.site.state == ROOT { from } else { to };
+            self.refuse(
+                transition,
+                message,
+                "remove `local`, or use `on` for a transition that leaves nothing",
+            );
+        } else if top_regions.is_none() && !to_exit_point {
+            let point = if within(ROOT, source) { to } else { from };
             let message = format!(
                 "{} belongs to the machine, so this transition would leave the machine",
                 point.described()
             );
-            (message, "connect it where the machine is used as a submachine")
-        } else {
-            return;
-        };
-        self.refuse(transition, message, hint);
+            self.refuse(
+                transition,
+                message,
+                "connect it where the machine is used as a submachine",
+            );
+        }
     }
 }
