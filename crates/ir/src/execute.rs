@@ -35,3 +35,35 @@ pub enum End {
     Paused,
     Failed(Violation),
 }
+
+/// Counts through the ways of a procedure that is run again for each.
+#[derive(Clone, Debug, Default)]
+pub struct Odometer {
+    /// The value and the count of each choice.
+    wheels: Vec<(Value, Value)>,
+    /// How many of them this way has met.
+    met: usize,
+}
+
+impl Odometer {
+    /// This way's next choice, of `count`.
+    pub fn choose(&mut self, count: Value) -> Value {
+        if self.met == self.wheels.len() {
+            self.wheels.push((0, count));
+        }
+        self.met += 1;
+        self.wheels[self.met - 1].0
+    }
+
+    /// Turns to the next way. False if there is none.
+    pub fn advance(&mut self) -> bool {
+        self.met = 0;
+        while let Some((value, count)) = self.wheels.pop() {
+            if value + 1 < count {
+                self.wheels.push((value + 1, count));
+                return true;
+            }
+        }
+        false
+    }
+}

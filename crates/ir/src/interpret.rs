@@ -3,9 +3,13 @@
 //! The ways through a procedure are found by running it again for each: an odometer holds the
 //! choices of the way being taken.
 
+use std::cell::Cell;
+
 use veristate_model::checked::Value;
 
-use crate::{End, Executor, Expr, MarkId, Path, Place, ProcedureId, Program, Stmt};
+use crate::{
+    End, Executor, Expr, MarkId, Odometer, Path, Place, ProcedureId, Program, SlotId, Stmt,
+};
 
 pub struct Interpreter<'p> {
     program: &'p Program,
@@ -15,9 +19,9 @@ pub struct Interpreter<'p> {
     /// The registers of all running procedures; those of the innermost start at `frame`.
     registers: Vec<Value>,
     frame: usize,
-    /// The value and the count of each choice, and how many of them this way has met.
-    odometer: Vec<(Value, Value)>,
-    chosen: usize,
+    odometer: Odometer,
+    /// For each slot, whether it has been read or written.
+    touched: Vec<Cell<bool>>,
     marks: Vec<(MarkId, u32)>,
     values: Vec<Value>,
 }
@@ -47,7 +51,7 @@ impl Executor for Interpreter<'_> {
             if let Some(end) = end
                 && !each(Path { end, slots: &self.slots, marks: &self.marks, values: &self.values })
             {
-                self.odometer.clear();
+                self.odometer = Odometer::default();
             }
             if !self.rewind_to_next_way() {
                 return;
@@ -64,11 +68,17 @@ impl<'p> Interpreter<'p> {
             undo: Vec::new(),
             registers: Vec::new(),
             frame: 0,
-            odometer: Vec::new(),
-            chosen: 0,
+            odometer: Odometer::default(),
+            touched: vec![Cell::new(false); program.slots.len()],
             marks: Vec::new(),
             values: Vec::new(),
         }
+    }
+
+    /// Calls `visit` with each slot that was read or written since the last call.
+    pub fn take_touched(&mut self, mut visit: impl FnMut(SlotId)) {
+        let slots = self.program.slots.ids().zip(&self.touched);
+        slots.filter(|(_, touched)| touched.take()).for_each(|(slot, _)| visit(slot));
     }
 
     fn rewind_to_next_way(&mut self) -> bool {
@@ -77,14 +87,7 @@ impl<'p> Interpreter<'p> {
         }
         self.marks.clear();
         self.values.clear();
-        self.chosen = 0;
-        while let Some((value, count)) = self.odometer.pop() {
-            if value + 1 < count {
-                self.odometer.push((value + 1, count));
-                return true;
-            }
-        }
-        false
+        self.odometer.advance()
     }
 
     fn call(&mut self, procedure: ProcedureId) -> Result<(), Stop> {
@@ -123,11 +126,8 @@ impl<'p> Interpreter<'p> {
             Stmt::Call(procedure) => self.call(*procedure)?,
             Stmt::Return => return Err(Stop::Return),
             Stmt::Choose(register, count) => {
-                if self.chosen == self.odometer.len() {
-                    self.odometer.push((0, self.value(count)));
-                }
-                self.registers[self.frame + register.0 as usize] = self.odometer[self.chosen].0;
-                self.chosen += 1;
+                let count = self.value(count);
+                self.registers[self.frame + register.0 as usize] = self.odometer.choose(count);
             }
             Stmt::Require(condition) if self.value(condition) == 0 => return Err(Stop::NoStep),
             Stmt::Require(_) => {}
@@ -140,13 +140,13 @@ impl<'p> Interpreter<'p> {
                 }
             }
             Stmt::Push(queue, entry) => {
-                let free = self.program.queues[*queue].range().find(|&at| self.slots[at] == 0);
+                let free = self.program.queues[*queue].range().find(|&at| self.read(at) == 0);
                 self.write(free.expect("the program makes sure of room"), self.value(entry));
             }
             Stmt::Remove(queue, position) => {
                 let places = self.program.queues[*queue].range();
                 for at in places.start + self.value(position) as usize..places.end {
-                    self.write(at, if at + 1 < places.end { self.slots[at + 1] } else { 0 });
+                    self.write(at, if at + 1 < places.end { self.read(at + 1) } else { 0 });
                 }
             }
         }
@@ -163,8 +163,14 @@ impl<'p> Interpreter<'p> {
         }
     }
 
+    fn read(&self, slot: usize) -> Value {
+        self.touched[slot].set(true);
+        self.slots[slot]
+    }
+
     fn write(&mut self, slot: usize, value: Value) {
-        let declared = &self.program.slots[crate::SlotId(slot as u32)];
+        self.touched[slot].set(true);
+        let declared = &self.program.slots[SlotId(slot as u32)];
         assert!(
             (declared.low..=declared.high).contains(&value),
             "{value} does not fit {declared:?}"
@@ -178,9 +184,9 @@ impl<'p> Interpreter<'p> {
             Expr::Read(Place::Register(register)) => {
                 self.registers[self.frame + register.0 as usize]
             }
-            Expr::Read(Place::Slot(slot)) => self.slots[slot.0 as usize],
+            Expr::Read(Place::Slot(slot)) => self.read(slot.0 as usize),
             Expr::Read(Place::Element { first, offset, .. }) => {
-                self.slots[first.0 as usize + self.value(offset) as usize]
+                self.read(first.0 as usize + self.value(offset) as usize)
             }
             Expr::Binary(operator, left, right) => operator
                 .apply(self.value(left), self.value(right))

@@ -7,15 +7,19 @@
 
 mod code;
 mod execute;
+mod footprint;
 mod interpret;
+mod layout;
 mod lower;
 pub mod program;
 mod record;
 mod schedule;
 mod step;
 
-pub use execute::{End, Executor, Path};
+pub use execute::{End, Executor, Odometer, Path};
+pub use footprint::{Footprint, Run};
 pub use interpret::Interpreter;
+pub use layout::{Bits, Layout, Part, Position};
 pub use lower::{Settings, lower};
 pub use program::*;
 pub use step::{Abandoned, Patience, Step, Stepper};

@@ -46,6 +46,10 @@ impl<'p, E: Executor> Stepper<'p, E> {
         Self { program, executor, labelled }
     }
 
+    pub fn executor(&mut self) -> &mut E {
+        &mut self.executor
+    }
+
     /// The ways in which all objects, one after another, take their initial transitions.
     pub fn initial_steps(&mut self, patience: Patience<'_>) -> Result<Vec<Step>, Abandoned> {
         let blank = Ok(self.program.blank());

@@ -145,6 +145,17 @@ impl States {
         self.data.clear();
     }
 
+    pub fn truncate(&mut self, len: usize) {
+        self.data.truncate(len * self.words);
+    }
+
+    /// The same states with zero words added, to make `words` of each.
+    pub fn widened(&self, words: usize) -> Self {
+        let mut wider = Self::new(words);
+        crate::width::extend_widened(&mut wider.data, &self.data, self.words, words);
+        wider
+    }
+
     /// All the states, one after another.
     pub fn words(&self) -> &[u64] {
         &self.data
@@ -220,6 +231,10 @@ impl GoalSet {
     /// The set of all goals, for a caller that wants to hear of none.
     pub fn all() -> Self {
         Self { members: Vec::new(), rest: true, len: usize::MAX }
+    }
+
+    pub fn is_all(&self) -> bool {
+        self.rest
     }
 
     pub fn contains(&self, goal: GoalId) -> bool {

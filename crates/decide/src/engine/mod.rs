@@ -2,6 +2,7 @@
 //!
 //! Both forms of one [`Backend`] pack states alike.
 
+pub mod program;
 mod reference;
 mod waiting;
 
