@@ -1,4 +1,6 @@
+mod entry;
 mod outline;
 mod random;
+mod sketch;
 mod text;
 mod tools;

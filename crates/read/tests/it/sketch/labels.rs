@@ -1,0 +1,93 @@
+super::cases! { strict: false;
+    prose_guards_agree_with_their_negations: r"
+        [*] --> A
+        A --> B : go [door is open]
+        A --> C : go [door is not open]
+        B --> A : stop [level >= limit && !busy()]
+        C --> A : stop [level < limit]"
+
+    several_triggers: r"
+        [*] --> A
+        A --> B : Down(Ok), Down(Esc)
+        B --> C : read()\nwrite()
+        C --> A : left, then right
+        C --> B : nack
+        A --> C : ack/nack"
+
+    a_slash_between_words_of_prose_starts_no_effect: r"
+        [*] --> A
+        A --> B : card/PIN accepted
+        A --> C : card/PIN refused
+        B --> A : coin/unlock
+        C --> A : try again/reset(all)"
+
+    a_guard_may_follow_the_effect: r"
+        [*] --> A
+        A --> B : go / start()\n[ready]
+        B --> A : stop \n--\n lamp = Off"
+
+    a_comparison_without_brackets_is_a_guard: r"
+        ' veristate: var n: 0..2
+        [*] --> A
+        A --> A : up [n < 2] / n++
+        A --> B : n >= 2"
+
+    code_in_the_spellings_of_other_languages: r"
+        ' veristate: enum Mode { Off, On }
+        ' veristate: var n: 0..3
+        ' veristate: var mode: Mode
+        [*] --> A
+        A --> A : a [self.n <> 3 AND mode = Mode::On] / this->n++; beep();
+        A --> A : b [n > 0 & ready()] / n := 0, mode = Mode::On"
+
+    a_value_in_prose_is_any_value: r"
+        ' veristate: var n: 0..3
+        [*] --> A
+        A --> A : poll / n = sensor.read()
+        A --> B : go [n > limit]"
+
+    behaviours_in_descriptions: r"
+        ' veristate: var n: 0..3
+        [*] --> A
+        A : entry / n = 0\nexit / stop()
+        A : OnEntry/ lamp on
+        A : <<exit>> [n > 1] / n = 1
+        A : Internal: tick / n = 2
+        A : poll / look around
+        A : job / defer
+        A : invariant n < 3
+        A : waits for the operator"
+
+    a_caption_with_a_slash_is_no_transition: r"
+        [*] --> A
+        A : Idle / Waiting"
+
+    timers_fire_at_any_later_moment: r"
+        [*] --> A
+        A --> B : after(5s)
+        B --> A : after(5s)
+        B --> C : when(too hot)"
+
+    a_send_is_code_among_code: r"
+        [*] --> A
+        A --> B : go / send done
+        B --> A : done"
+
+    a_send_is_prose_among_prose: r"
+        [*] --> A
+        A --> B : SYN / send ACK
+        B --> A : ACK / close the socket"
+
+    numbered_labels_are_tried_in_order: r"
+        ' veristate: var n: 0..3
+        [*] --> A
+        A --> B : 2. go [n > 0]
+        A --> C : 1. go [n > 1]
+        A --> D : go"
+
+    else_on_a_state: r"
+        [*] --> A
+        A --> B : go [ok]
+        A --> C : go [else]
+        A --> D : stop [late]"
+}
