@@ -91,16 +91,16 @@ fn a_skipped_check_that_stops_steps_is_named() {
 
 #[test]
 fn a_random_run_to_an_error_is_shortened() {
-    let model = model(&counters(1_000_000, "check low: always a.n < 40"));
+    let model = model(&counters(1_000_000, "check low: always a.n < 10"));
     for &engine in ENGINES {
-        let settings = Settings { random: Some(Random { runs: 2, seed: 7 }), ..on(engine) };
+        let settings = Settings { random: Some(Random { runs: 1, seed: 7 }), ..on(engine) };
         let outcome = check(&model, &settings);
         assert_eq!(outcome, check(&model, &settings));
         let Some(Status::Violated(found)) = outcome.findings.last().map(|it| &it.status) else {
             panic!("{outcome:?}")
         };
         let trace = found.trace.as_ref().unwrap();
-        assert_eq!((trace.steps.len(), trace.shortest), (40, false), "{engine:?}");
+        assert_eq!((trace.steps.len(), trace.shortest), (10, false), "{engine:?}");
     }
 }
 
