@@ -14,7 +14,7 @@ impl<'a> Execution<'a> {
         if let Some(action) = it.act.action() {
             self.journal.act(action);
         }
-        self.before_behavior(it.act);
+        self.before_behavior(it);
         match self.behavior_of(it.act) {
             Some(behavior) => self.run_on(it, behavior, Frame::start(behavior, self.message())),
             None => self.after_behavior(it),
@@ -65,12 +65,15 @@ impl<'a> Execution<'a> {
         self.after_behavior(it)
     }
 
-    fn before_behavior(&mut self, act: Act) {
+    fn before_behavior(&mut self, Move { branch, act }: Move) {
         match act {
             Act::Exit(state) => {
                 self.abandon_activity(state);
-                let regions = self.model.vertices[state].regions();
-                self.own_mut().waiting.retain(|region, _| !regions.contains(region));
+                let (model, regions) = (self.model, self.model.vertices[state].regions());
+                // Regions that wait for this very branch do so until it has arrived.
+                let awaited = branch.segment().map_or(&[][..], |it| &model.transitions[it].targets);
+                let waiting = &mut self.own_mut().waiting;
+                waiting.retain(|region, at| !regions.contains(region) || awaited.contains(at));
                 self.own_mut().completions.retain(|&pending| pending != state);
             }
             Act::Enter(state) => {

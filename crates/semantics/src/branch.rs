@@ -64,6 +64,10 @@ impl Branch {
         Self::Towards { target, deep: false }
     }
 
+    pub fn segment(self) -> Option<TransitionId> {
+        if let Self::Along(segment) = self { Some(segment) } else { None }
+    }
+
     /// A vertex that tells in which states and regions the branch runs.
     pub fn place(self, model: &CheckedModel) -> VertexId {
         match self {

@@ -78,3 +78,21 @@ pub fn leaves(model: &CheckedModel, state: &SystemState) -> Vec<String> {
         active.iter().filter(|&&it| !active.iter().any(|&inner| model.is_inside(inner, it)));
     BTreeSet::from_iter(leaves.map(|&leaf| model.path(leaf))).into_iter().collect()
 }
+
+/// The signals and the operation that every small model may use.
+const EVENTS: &str = "signal a, b, c, v(k: 0..2)\noperation ask(k: 0..2): 1..3\n";
+
+/// A model of one machine, `M`, with this body.
+pub fn machine(body: &str) -> String {
+    model(&format!("machine M {{\n{body}\n}}"))
+}
+
+pub fn model(items: &str) -> String {
+    format!("{EVENTS}{items}\n")
+}
+
+/// Each way to come to rest, as its log and its leaf states: `exit effect -> M.B`.
+pub fn runs(text: &str, sends: &[&str]) -> Vec<String> {
+    let show = |Rest { leaves, log }| [log, vec!["->".to_owned()], leaves].concat().join(" ");
+    BTreeSet::from_iter(simulate(text, sends).into_iter().map(show)).into_iter().collect()
+}

@@ -6,7 +6,7 @@ use veristate_model::checked::{CheckedModel, Expr, Property};
 use veristate_model::run::{Cause, Fact, Violation};
 use veristate_semantics::{Step, Story, System, SystemState};
 
-use crate::harness::steps;
+use crate::harness::{read, steps};
 
 pub struct Space<'m> {
     system: System<'m>,
@@ -15,7 +15,7 @@ pub struct Space<'m> {
     violations: Vec<Violation>,
     /// The states with no step.
     ends: Vec<usize>,
-    pub facts: BTreeSet<Fact>,
+    facts: BTreeSet<Fact>,
 }
 
 struct Edge {
@@ -142,4 +142,19 @@ impl<'m> Space<'m> {
         }
         self.edges.iter().all(|it| hopeful.contains(&it.to) || self.holds_after(it, condition))
     }
+}
+
+/// The number of states, and the errors with spaces between them.
+pub fn verdict(text: &str) -> (usize, String) {
+    let model = read(text, &[]).model;
+    let space = Space::of(&model);
+    (space.states.len(), space.errors().join(" "))
+}
+
+pub fn errors(text: &str) -> String {
+    verdict(text).1
+}
+
+pub fn facts(text: &str) -> BTreeSet<Fact> {
+    Space::of(&read(text, &[]).model).facts
 }
