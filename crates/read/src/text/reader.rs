@@ -10,11 +10,13 @@ use super::line::{self, Line};
 use crate::drawing::not_understood;
 use crate::files::{Loader, Refusal, decode};
 
+/// How much text the includes, macros and loops of one file may read and write.
+const MAX_EXPANSION: usize = 32 << 20;
+
 pub struct Reader<'a, 'files> {
     loader: &'a mut Loader<'files>,
     included: FxHashMap<PathBuf, Included>,
-    /// A diagram passed a limit on expansion. The rest are not read, so that the refusal is quick.
-    pub has_refused: bool,
+    spent: usize,
 }
 
 #[derive(Clone)]
@@ -27,7 +29,19 @@ pub struct Included {
 
 impl<'a, 'files> Reader<'a, 'files> {
     pub fn new(loader: &'a mut Loader<'files>) -> Self {
-        Self { loader, included: FxHashMap::default(), has_refused: false }
+        Self { loader, included: FxHashMap::default(), spent: 0 }
+    }
+
+    /// Counts text that is not the file's own, and says so once that passes the limit.
+    pub fn spend(&mut self, bytes: usize) -> Result<(), String> {
+        self.spent += bytes;
+        if self.spent > MAX_EXPANSION {
+            return Err(format!(
+                "includes and macros expand to more than {} MiB",
+                MAX_EXPANSION >> 20
+            ));
+        }
+        Ok(())
     }
 
     /// The file that `from` names by `reference`.

@@ -7,9 +7,6 @@ use crate::drawing::not_understood;
 use crate::text::line::Line;
 use crate::text::reader::{Reader, not_included};
 
-/// The most text that the `include::` lines of one block may bring in.
-const MAX_INCLUDED_BYTES: usize = 16 << 20;
-
 pub fn asciidoc(lines: &[Line]) -> Vec<Block> {
     scan(lines, |line, rest| {
         if pattern!(r"^/{4,}$").is_match(&line.text) {
@@ -46,7 +43,7 @@ fn diagram_at(line: &Line, rest: &mut &[Line]) -> Option<Block> {
 
 /// Puts each file that an `include::file[]` line names in its place.
 pub fn follow_includes(block: Vec<Line>, reader: &mut Reader) -> (Vec<Line>, Vec<Diagnostic>) {
-    let (mut lines, mut warnings, mut bytes) = (Vec::new(), Vec::new(), 0);
+    let (mut lines, mut warnings) = (Vec::new(), Vec::new());
     for line in block {
         let Some(found) = pattern!(r"^include::([^\[]+)\[(.*)\]$").captures(&line.text) else {
             lines.push(line);
@@ -56,18 +53,15 @@ pub fn follow_includes(block: Vec<Line>, reader: &mut Reader) -> (Vec<Line>, Vec
             warnings.push(not_understood(line.span, "a part of a file cannot be included"));
             continue;
         }
-        match reader.include(line.span.file, &found[1]) {
-            Ok(included) if bytes + included.bytes > MAX_INCLUDED_BYTES => {
-                let message =
-                    format!("this block includes more than {} MiB", MAX_INCLUDED_BYTES >> 20);
-                warnings.push(Diagnostic::error(line.span, message));
-                break;
-            }
-            Ok(included) => {
-                bytes += included.bytes;
-                lines.extend_from_slice(&included.lines);
-            }
-            Err(refusal) => warnings.push(not_included(line.span, &found[1], &refusal)),
+        // Past the limit no file is even opened.
+        let included = reader.spend(0).map(|()| reader.include(line.span.file, &found[1]));
+        match included {
+            Ok(Ok(included)) => match reader.spend(included.bytes) {
+                Ok(()) => lines.extend_from_slice(&included.lines),
+                Err(limit) => warnings.push(Diagnostic::error(line.span, limit)),
+            },
+            Ok(Err(refusal)) => warnings.push(not_included(line.span, &found[1], &refusal)),
+            Err(limit) => warnings.push(Diagnostic::error(line.span, limit)),
         }
     }
     (lines, warnings)

@@ -3,12 +3,14 @@
 mod asciidoc;
 mod markdown;
 
+use veristate_model::Severity;
+
 pub use self::asciidoc::asciidoc;
 pub use self::markdown::markdown;
 use super::line::{Line, take_until};
 use super::reader::Reader;
 use super::{mermaid, plantuml};
-use crate::drawing::Drawing;
+use crate::drawing::{Content, Drawing, Machine};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Language {
@@ -68,6 +70,10 @@ impl Block {
             Language::Mermaid => mermaid::read(&lines),
             Language::Other => plantuml::read_marked(&lines, reader),
         };
+        let refusal = warnings.iter().find(|each| each.severity == Severity::Error);
+        if let Some(refusal) = refusal.filter(|_| drawings.is_empty()) {
+            drawings.push(Drawing::new(None, refusal.span, Content::Machine(Machine::default())));
+        }
         if let Some(first) = drawings.first_mut() {
             first.diagnostics.extend(warnings);
         }

@@ -125,13 +125,18 @@ fn split_at_stop<'a>(text: &'a str, stops: &[char]) -> (&'a str, &'a str) {
     let mut at = 0;
     while let Some(found) = text[at..].find(|c| c == '#' || stops.contains(&c)) {
         at += found;
-        match pattern!(r"^#[0-9A-Za-z_]+;").find(&text[at..]) {
-            Some(entity) => at += entity.end(),
+        match entity(&text[at..]) {
+            Some(entity) => at += entity.len(),
             None if text[at..].starts_with(stops) => return text.split_at(at),
             None => at += 1,
         }
     }
     text.split_at(text.len())
+}
+
+/// The entity that `text` starts with.
+fn entity(text: &str) -> Option<&str> {
+    pattern!(r"^#[0-9A-Za-z_]+;").find(text).map(|found| found.as_str())
 }
 
 /// Splits off a `%%` comment. Mermaid shows one that follows a label, but no author means it to.

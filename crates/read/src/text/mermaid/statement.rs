@@ -5,7 +5,7 @@
 
 use veristate_model::{Diagnostic, Span};
 
-use super::{directive, split_at_stop, split_comment};
+use super::{directive, entity, split_at_stop, split_comment};
 use crate::drawing::{Drawing, VertexKind, not_understood};
 use crate::text::line::{Line, keyword, never_closed, take_until};
 
@@ -94,9 +94,7 @@ impl Parser<'_> {
             "hide" if rest.trim().eq_ignore_ascii_case("empty description") => Some(nothing),
             "state" => self.declaration(line, rest.trim_start()),
             "note" => self.note(line, rest.trim_start()),
-            _ if text.starts_with("%%")
-                || (text.starts_with('#') && split_at_stop(text, &['#']).0.is_empty()) =>
-            {
+            _ if text.starts_with("%%") || (text.starts_with('#') && entity(text).is_none()) => {
                 self.drawing.directives.extend(directive(&line.part(text)));
                 Some(nothing)
             }
@@ -162,7 +160,11 @@ impl Parser<'_> {
         if (aliased.is_none() && name.text.contains(char::is_whitespace))
             || name.text.contains("<<")
         {
-            return None;
+            // A block is opened all the same, lest its `}` close another.
+            rest.strip_prefix('{')?;
+            let warning =
+                not_understood(name.span, "Mermaid does not take this as the name of one state");
+            self.warn(warning.with_hint("write `state \"Some words\" as Name {`"));
         }
         let brace_below = self.lines.first().is_some_and(|next| next.text == "{");
         if rest.starts_with('{') || brace_below {

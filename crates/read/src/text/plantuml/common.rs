@@ -95,7 +95,7 @@ impl Common {
 /// or a colour such as `#line:red` does not.
 pub fn split_at_colon(line: &Line) -> (Line, Option<Line>) {
     let head = pattern!(
-        r"(?x)^(?: %Q | <<[^<>]*>> | \[\[[^\[\]]*\]\]
+        r"(?x)^(?: %Q | <<[^<>]*>> | \[\[.*?\]\]
                  | [\#;](?:text|back|header|line(?:\.[a-z]+)?|shadowing):[$%L] | [^:] )*"
     );
     let (head, text) = line.text.split_at(head.find(&line.text).map_or(0, |head| head.end()));
@@ -162,16 +162,16 @@ fn note(line: &Line, words: &Line, rest: &mut &[Line]) -> Option<Common> {
         return Some(Common::Note(Note { place, text }));
     }
     let make = |text| Common::Note(Note { place, text });
+    // Between `{{` and `}}` stands a diagram, which may have notes of its own.
+    let mut embedded = 0_usize;
+    let is_end = |text: &str| {
+        embedded = (embedded + usize::from(text == "{{")).saturating_sub(usize::from(text == "}}"));
+        embedded == 0 && ["note", "hnote", "rnote"].iter().any(|word| ends(text, word))
+    };
     Some(if head.text.ends_with('{') {
         block(line, rest, "}", |text| text == "}", make)
     } else {
-        block(
-            line,
-            rest,
-            "end note",
-            |text| ["note", "hnote", "rnote"].iter().any(|word| ends(text, word)),
-            make,
-        )
+        block(line, rest, "end note", is_end, make)
     })
 }
 

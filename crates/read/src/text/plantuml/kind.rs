@@ -41,9 +41,9 @@ fn is_machine(statements: &[(Line, state::Statement)]) -> bool {
     let rejected: Vec<&Line> = lines_where(statements, state::Statement::is_unknown).collect();
     let declares_state = has(statements, |each| matches!(each, state::Statement::Declaration(_)));
     let is_particular = |(line, statement): &(Line, state::Statement)| match statement {
-        // A class gets a member only with a space on each side of the colon.
+        // A class's member has a space on each side of its colon, or two colons.
         state::Statement::Description { .. } => {
-            !pattern!(r"^(?:%Q|[^:]*)\s:\s").is_match(&line.text)
+            !pattern!(r"^(?:%Q|[^:]*)(?:\s:\s|::)").is_match(&line.text)
         }
         state::Statement::Arrow { source, target, .. } => {
             [source, target].iter().any(|end| pattern!(r"^[^:]+(?::[^:]|\[H)").is_match(&end.text))
@@ -80,7 +80,7 @@ fn declares_other_element(line: &Line) -> bool {
             (?: class|abstract|interface|enum|annotation|struct|protocol|exception|object|namespace|package
               | component|node|usecase|rectangle|cloud|folder|artifact|card|agent|storage|file|person
               | archimate|robust|concise|binary|clock|nwdiag|together ) (?u:\s+[^-<:\s])
-          | (?:if|while|switch) \s*[("]
+          | (?:if|while|switch) \s*[("] | \(\*
           | (?:start|stop|salt|allow_?mixing) $
         )"#
     );
@@ -90,7 +90,7 @@ fn declares_other_element(line: &Line) -> bool {
 /// A line that is more like another kind of diagram, or a library's macro, than like a slip.
 fn has_other_shape(line: &Line) -> bool {
     let shape = pattern!(
-        r#"(?x) ^[\[(:}@|] | [{\[;]$ | ^\$?[%L]+\( | ^(?:%Q|[%L.]+)\s*(?::|$) | ^(?i-u:note|remove) | direction$
+        r#"(?x) ^[\[(:}@|] | [{\[;]$ | ^\$?[%L]+\( | ^(?:%Q|[%L.]+)\s*(?::|$|\sas\s) | ^(?i-u:note|remove) | direction$
           | ^(?i-u:actor|entity|database|queue|boundary|control|collections|frame|map|json|circle|label)\s
           | ^[^:]*(?: \.\.|\.>|<\.|==|~~|\|>|<\||[*o+\#}|]-|-[*o+\#{|(]|--[\s"]|\s-\s|-[A-Za-z]+[-\[>]
                     | >\s*[\[(:"]|"\s*[-<]|::|>.*:: )"#

@@ -42,12 +42,8 @@ fn diagram(
     lines: &[Line],
     reader: &mut Reader,
 ) -> Option<Drawing> {
-    if reader.has_refused {
-        return None;
-    }
     let mut drawing = Drawing::new(name, start, Content::Machine(Machine::default()));
     let Some(lines) = preprocess::run(lines, reader, &mut drawing) else {
-        reader.has_refused = true;
         return Some(drawing);
     };
     match kind::decide(&lines)? {

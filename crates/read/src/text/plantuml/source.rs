@@ -3,7 +3,7 @@
 use veristate_model::{Diagnostic, Span};
 
 use crate::drawing::Text;
-use crate::text::line::{Line, never_closed};
+use crate::text::line::{Line, never_closed, take_until};
 
 /// A diagram between `@startuml` and `@enduml`.
 pub struct Marked {
@@ -65,6 +65,12 @@ pub fn directive(line: &Line) -> Option<Text> {
 /// Joins continued lines, and leaves out blank ones and every comment but `' veristate:`.
 pub fn without_comments(mut lines: &[Line], warnings: &mut Vec<Diagnostic>) -> Vec<Line> {
     let mut kept = Vec::new();
+    // Front matter. Three dashes separate regions too, but not before any state.
+    if let Some((_, mut rest)) = lines.split_first().filter(|(first, _)| first.text == "---")
+        && take_until(&mut rest, |text| text == "---").is_some()
+    {
+        lines = rest;
+    }
     while let Some(line) = take_continued(&mut lines) {
         if line.text.starts_with('\'') {
             kept.extend(directive(&line).map(|_| line));

@@ -16,7 +16,7 @@ fn plantuml_errors(text: &str) -> Vec<String> {
 }
 
 const TOO_DEEP: [&str; 1] = ["includes and macros are nested more than 100 deep"];
-const TOO_LONG: [&str; 1] = ["includes and macros expand to more than 16 MiB"];
+const TOO_LONG: [&str; 1] = ["includes and macros expand to more than 32 MiB"];
 
 #[test]
 fn states_nest_256_deep() {
@@ -61,11 +61,13 @@ fn endless_expansion_is_refused() {
 }
 
 #[test]
-fn a_refusal_ends_the_file() {
-    assert_eq!(
-        plantuml_errors(
-            &"@startuml\n!$x = \"ab\"\n!while 1\n!$x = $x + $x\n!endwhile\n@enduml\n".repeat(50)
-        ),
-        TOO_LONG
-    );
+fn the_diagrams_of_a_file_share_the_limit() {
+    let files =
+        || MemoryFiles::default().with("project/big", format!("' {}", "-".repeat(12 << 20)));
+    let plantuml = "@startuml\n!include big\n[*] --> A\n@enduml\n";
+    let asciidoc = "[plantuml]\n----\ninclude::big[]\n----\n";
+    for (syntax, diagram) in [(Syntax::PlantUml, plantuml), (Syntax::AsciiDoc, asciidoc)] {
+        assert_eq!(errors(read_among(syntax, &diagram.repeat(2), files())), [""; 0]);
+        assert_eq!(errors(read_among(syntax, &diagram.repeat(3), files())), TOO_LONG);
+    }
 }

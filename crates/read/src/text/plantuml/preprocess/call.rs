@@ -96,7 +96,7 @@ impl Preprocessor<'_, '_, '_> {
             (required..=each.parameters.len()).contains(&count)
         });
         let best = fitting.min_by_key(|each| each.parameters.len()).cloned();
-        best.map_or_else(|| unknown(format!("`{name}` does not take {count} arguments")), Ok)
+        best.map_or_else(|| unknown(format!("`{name}` takes another number of arguments")), Ok)
     }
 
     fn bind(&mut self, callee: &Macro, arguments: &[&str]) -> Outcome<Variables> {

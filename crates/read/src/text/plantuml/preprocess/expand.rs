@@ -22,8 +22,6 @@ impl Preprocessor<'_, '_, '_> {
                 self.call(name, after)?
             } else if self.variable(name).is_some() {
                 self.read_variable(name, after)?
-            } else if self.macros.contains_key(name) && expanded.is_empty() && after.is_empty() {
-                self.call(name, "()")?
             } else {
                 expanded.push_str(name);
                 rest = after;

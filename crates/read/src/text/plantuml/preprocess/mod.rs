@@ -11,23 +11,24 @@ mod expand;
 mod expression;
 mod include;
 
+use std::rc::Rc;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::Value;
-use veristate_model::{Diagnostic, FileId};
+use veristate_model::{Diagnostic, FileId, Span};
 
 use self::call::Macro;
 use self::control::Branches;
 use super::source;
 use crate::drawing::{Drawing, not_understood};
-use crate::text::line::{Line, keyword, split_word};
+use crate::text::line::{Line, keyword, never_closed, split_word};
 use crate::text::reader::Reader;
 
 /// How deeply includes, calls, loops and brackets may nest, all together.
 const MAX_DEPTH: usize = 100;
-/// How much text the includes, macros and loops of one diagram may read and write.
-const MAX_WORK: usize = 16 << 20;
+
 /// What a line or a call counts for beyond its text, so that empty ones are not free.
-const STEP_WORK: usize = 32;
+const STEP_WORK: usize = 128;
 
 /// The lines that the parsers are to read, or `None` if a limit was passed.
 pub fn run(lines: &[Line], reader: &mut Reader, drawing: &mut Drawing) -> Option<Vec<Line>> {
@@ -42,7 +43,6 @@ pub fn run(lines: &[Line], reader: &mut Reader, drawing: &mut Drawing) -> Option
         included: FxHashSet::default(),
         warned: FxHashSet::default(),
         depth: 0,
-        work: 0,
     };
     preprocessor.run(&lines).ok()?;
     Some(preprocessor.output)
@@ -55,14 +55,13 @@ struct Preprocessor<'a, 'loader, 'files> {
     globals: Variables,
     /// Those of each call under way. Only the last are in sight.
     locals: Vec<Variables>,
-    /// By name, then by how many parameters they have.
-    macros: FxHashMap<String, Vec<std::rc::Rc<Macro>>>,
+    /// Those of one name differ in how many parameters they have.
+    macros: FxHashMap<String, Vec<Rc<Macro>>>,
     /// Each file, with the part of it that was asked for.
     included: FxHashSet<(FileId, String)>,
     /// A line in a loop or a macro is warned of once.
-    warned: FxHashSet<veristate_model::Span>,
+    warned: FxHashSet<Span>,
     depth: usize,
-    work: usize,
 }
 
 type Variables = FxHashMap<String, Value>;
@@ -100,7 +99,7 @@ impl Preprocessor<'_, '_, '_> {
             }
         }
         if let Some(line) = branches.unclosed() {
-            self.warn(crate::text::line::never_closed(line, "!endif"));
+            self.warn(never_closed(line, "!endif"));
         }
         Ok(None)
     }
@@ -132,6 +131,7 @@ impl Preprocessor<'_, '_, '_> {
             "define" | "definelong" | "procedure" | "function" | "unquoted" | "final" => {
                 self.define(line, command, rest)?;
             }
+            "exit" => *rest = &[],
             "undef" => {
                 self.globals.remove(words);
                 self.macros.remove(words);
@@ -181,17 +181,21 @@ impl Preprocessor<'_, '_, '_> {
 
     /// JSON, which may go on over the next lines.
     fn data(&mut self, first: &str, rest: &mut &[Line]) -> Outcome<Value> {
-        let mut text = first.to_owned();
-        loop {
-            self.spend(text.len() / 16)?;
-            match serde_json::from_str(&text) {
-                Ok(value) => return Ok(value),
-                Err(error) if error.is_eof() && !rest.is_empty() => {
-                    text.extend(rest.split_off_first().map(|line| line.text.as_str()));
-                }
-                Err(_) => return unknown("its value is not JSON"),
-            }
+        let (mut text, mut depth) = (String::new(), 0_usize);
+        let mut next = Some(first);
+        while let Some(line) = next {
+            text.push_str(line);
+            let bare = pattern!(r#""(?:[^"\\]|\\.)*""#).replace_all(line, "");
+            depth = (depth + bare.matches(['{', '[']).count())
+                .saturating_sub(bare.matches(['}', ']']).count());
+            next = if depth == 0 {
+                None
+            } else {
+                rest.split_off_first().map(|line| line.text.as_str())
+            };
         }
+        self.spend(text.len())?;
+        serde_json::from_str(&text).or_else(|_| unknown("its value is not JSON"))
     }
 
     fn variable(&self, name: &str) -> Option<&Value> {
@@ -208,14 +212,7 @@ impl Preprocessor<'_, '_, '_> {
     }
 
     fn spend(&mut self, bytes: usize) -> Outcome<()> {
-        self.work += bytes + STEP_WORK;
-        if self.work > MAX_WORK {
-            return Err(Fault::Limit(format!(
-                "includes and macros expand to more than {} MiB",
-                MAX_WORK >> 20
-            )));
-        }
-        Ok(())
+        self.reader.spend(bytes + STEP_WORK).map_err(Fault::Limit)
     }
 
     fn nested<T>(&mut self, inner: impl FnOnce(&mut Self) -> Outcome<T>) -> Outcome<T> {

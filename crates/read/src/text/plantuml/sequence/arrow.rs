@@ -21,20 +21,21 @@ pub fn parse(line: &Line) -> Option<Arrow> {
     let (head, label) = split_at_colon(line);
     let arrow = pattern!(
         &r"(?x)^ (?:&\s*)? (?:\{[%L]+\}\s+)?
-           (?: (?<left>END) (?:\{[%L]+\})? (?<left_mark>\s+[ox])? | [?\[\]]? [ox]? ) \s*
+           (?: (?<left>END) (?:\{[%L]+\})? (?<left_mark>\s+[oxOX])? | [?\[\]]? [oxOX]? ) \s*
            (?<left_head> (?:\([0-9]+\))? <<?_? | //? | \\\\? )?
-           (?<shaft> -+ (?:\[[^\]]*\] -*)? | \[[^\]]*\] -+ )
+           (?<shaft> -+ (?:STYLE -*)? | STYLE -+ )
            (?<right_head> _?>>? (?:\([0-9]+\))? | //? | \\\\? )?
-           (?: (?<right_mark>[ox]\s)? \s* (?<right>END) (?<others>(?:\s+&\s+[%L.@]+)*) (?:\{[%L]+\})?
-             | [ox]? [?\[\]]? )
+           (?: (?<right_mark>[oxOX]\s)? \s* (?<right>END) (?<others>(?:\s+&\s+[%L.@]+)*) (?:\{[%L]+\})?
+             | [oxOX]? [?\[\]]? )
            \s* (?<activation>[-+*!]*) (?<rest>(?:\s|\#|<<|\[\[).*)? $"
             .replace("END", r"%Q\s*(?i-u:as)\s+[%L.@]+ | [%L.@]+\s+(?i-u:as)\s*%Q | %Q | [%L.@]+")
+            .replace("STYLE", r"\[ (?i-u:\#|\$|dotted|dashed|plain|bold|hidden|norank|single|thickness) [^\]]* \]")
     );
     let found = arrow.captures(&head.text)?;
     let has = |group| found.name(group).is_some();
     let has_cross = ["left_mark", "right_mark"]
         .iter()
-        .any(|mark| found.name(mark).is_some_and(|mark| mark.as_str().contains('x')));
+        .any(|mark| found.name(mark).is_some_and(|mark| mark.as_str().contains(['x', 'X'])));
     let is_adorned = found.name("rest").is_none_or(|rest| is_adornment(rest.as_str()));
     if !(has("left_head") || has("right_head") || has_cross)
         || !(has("left") || has("right"))

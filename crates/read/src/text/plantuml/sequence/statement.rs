@@ -37,7 +37,14 @@ impl Statement {
     }
 
     pub fn draws_lifeline(&self) -> bool {
-        matches!(self, Self::Participant(_) | Self::Arrow(_) | Self::Reference { .. })
+        match self {
+            Self::Participant(_) | Self::Arrow(_) | Self::Reference { .. } => true,
+            Self::Activation { name, .. } => name.is_some(),
+            Self::Common(Common::Note(Note { place: Place::Beside { names, .. }, .. })) => {
+                !names.is_empty()
+            }
+            _ => false,
+        }
     }
 
     pub fn is_between_lifelines(&self) -> bool {

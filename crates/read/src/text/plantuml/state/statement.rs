@@ -67,7 +67,7 @@ fn arrow(line: &Line) -> Option<Statement> {
     // A name may hold colons, so the label starts at the last colon that can start it.
     let arrow = pattern!(
         &r"(?x)^ (?<left>END) \s*
-           (?: x? -+ (?<style>STYLE) -* > (?:o\s)? | (?:o\s+)? < -* (?<reversed>STYLE) -+ x? )
+           (?: [xX]? -+ (?<style>STYLE) -* > (?:[oO]\s)? | (?:[oO]\s+)? < -* (?<reversed>STYLE) -+ [xX]? )
            \s* (?<right>END) \s* (?:<<.+?>>\s*)? (?: : (?<label>.+) | \s: )? $"
             .replace("END", r"[%L.:]+ | [%L.:]*\[[Hh]\*?\] | \[\*\] | ==+[%L.:]+==+ | %Q")
             .replace(
