@@ -49,7 +49,7 @@ pub(crate) fn pass(context: &Context) -> Result<Pass, Error> {
 
 fn exhaustive(context: &Context, goals: &Goals) -> Result<Pass, Error> {
     let began = Instant::now();
-    let space = context.backend.space(goals, Grouping::ByObject)?.states;
+    let space = context.backend.space(goals, Grouping::ByObject).states;
     let is_error = |id| is_error(context, goals.goal(id));
     let first =
         search::first_pass(&*space, &context.limits, context.settings.after_error, &is_error);
@@ -71,7 +71,7 @@ fn exhaustive(context: &Context, goals: &Goals) -> Result<Pass, Error> {
     let paths =
         if targets.is_empty() { Ok(Vec::new()) } else { search::paths(&*space, &limits, &targets) };
     let mut paths = paths.map(Vec::into_iter);
-    let mut tracer = Tracer::new(context, limits)?;
+    let mut tracer = Tracer::new(context, limits);
     let shown =
         with_runs(&mut tracer, chosen, true, |goal| match (witnesses[&goal], &mut paths) {
             (None, _) => Ok(None),
@@ -93,7 +93,7 @@ fn exhaustive(context: &Context, goals: &Goals) -> Result<Pass, Error> {
 
 fn random_runs(context: &Context, goals: &Goals, random: Random) -> Result<Pass, Error> {
     let began = Instant::now();
-    let space = context.backend.space(goals, Grouping::ByRule)?.states;
+    let space = context.backend.space(goals, Grouping::ByRule).states;
     let fails_fast = context.settings.after_error == AfterError::FailFast;
     let ends_all = |id| fails_fast && is_error(context, goals.goal(id));
     let runs = match Walker::new(&*space, &context.limits, random.seed) {
@@ -107,7 +107,7 @@ fn random_runs(context: &Context, goals: &Goals, random: Random) -> Result<Pass,
 
     let limits = with_grace(context.limits, began);
     let walker = Walker::new(&*space, &limits, random.seed);
-    let shown = with_runs(&mut Tracer::new(context, limits)?, chosen, false, |goal| {
+    let shown = with_runs(&mut Tracer::new(context, limits), chosen, false, |goal| {
         let walker = walker.as_ref().map_err(|&stop| stop)?;
         visits[&goal].map(|(id, visit)| walker.path(id, visit)).transpose()
     })?;

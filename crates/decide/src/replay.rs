@@ -60,6 +60,21 @@ impl<'m> Replay<'m> {
         self.layers.last().into_iter().flatten().map(|(step, _)| step)
     }
 
+    /// The position of a last step that ends as one does which `wanted` accepts, whatever its label.
+    /// The semantics gives such steps as one, with the facts of all.
+    pub fn find_twin(&self, wanted: impl Fn(&Step) -> bool) -> Option<usize> {
+        let (last, earlier) = self.layers.split_last()?;
+        last.iter().position(|(step, before)| {
+            let all = match earlier.last().map(|layer| &layer[*before].0.outcome) {
+                Some(Ok(source)) => self.system.steps(source),
+                _ => self.system.initial_steps(),
+            };
+            let is_twin =
+                |it: &&Step| it.label.cause == step.label.cause && it.outcome == step.outcome;
+            all.iter().filter(is_twin).any(&wanted)
+        })
+    }
+
     /// The run that ends with this one of the [last steps](Self::last_steps).
     pub fn run(&self, position: usize) -> Run {
         let end = self.last_steps().nth(position).and_then(|step| step.outcome.clone().ok());

@@ -78,7 +78,7 @@ fn most_for_stuck_object(context: &Context) -> u64 {
 fn answer(context: &Context, questions: &Questions, verdicts: &mut Verdicts) -> Result<(), Halt> {
     let homes = &questions.homes;
     let goals = Goals::new(|goal| homes.iter().any(|&(_, index)| goal == Goal::Condition(index)));
-    let space = context.backend.space(&goals, Grouping::ByRule)?;
+    let space = context.backend.space(&goals, Grouping::ByRule);
     let needs_all_edges = questions.stuck_object || !homes.is_empty();
     let keep = |group: GroupId| {
         needs_all_edges || space.actors[group.0 as usize].is_some_and(|it| it.completes)
@@ -93,7 +93,7 @@ fn answer(context: &Context, questions: &Questions, verdicts: &mut Verdicts) -> 
     }
     let Some(graph) = &graph else { return Ok(()) };
 
-    let tracer = Tracer::new(context, context.limits)?;
+    let tracer = Tracer::new(context, context.limits);
     let mut judge = Judge { context, graph, actors: &space.actors, tracer };
     verdicts.insert(BuiltIn::Livelock.into(), Ok(judge.completion_cycles(&questions.cyclic)?));
     if needs_all_edges {

@@ -60,7 +60,7 @@ pub fn simulate(model: &CheckedModel, script: &Script) -> Result<Simulation, Err
     let backend = engine::prepare(&tested, &[], script.engine, script.all)?;
     let mut walk = Walk {
         model,
-        stepper: backend.stepper()?,
+        stepper: backend.stepper(),
         replay: Replay::new(crate::reference(&tested)?),
         stack: Vec::new(),
         depths: HashMap::new(),

@@ -45,9 +45,9 @@ pub(crate) struct Tracer<'a> {
 }
 
 impl<'a> Tracer<'a> {
-    pub fn new(context: &'a Context<'a>, limits: Limits<'a>) -> Result<Self, Error> {
-        let stepper = context.backend.stepper()?;
-        Ok(Self { stepper, system: &context.system, conditions: context.conditions, limits })
+    pub fn new(context: &'a Context<'a>, limits: Limits<'a>) -> Self {
+        let stepper = context.backend.stepper();
+        Self { stepper, system: &context.system, conditions: context.conditions, limits }
     }
 
     /// The run along `path`, at whose last state `goal` is met, or by a step from there.
@@ -57,6 +57,7 @@ impl<'a> Tracer<'a> {
             self.take(&mut replay, path.iter().next_back(), |step| step.goals.contains(&goal))?;
         }
         let confirmed = replay.last_steps().position(|step| self.confirms(goal, step));
+        let confirmed = confirmed.or_else(|| replay.find_twin(|twin| self.confirms(goal, twin)));
         let missing = || Error::Internal(format!("the semantics does not confirm {goal:?}"));
         Ok(replay.run(confirmed.ok_or_else(missing)?))
     }

@@ -178,6 +178,12 @@ impl<'p> Interpreter<'p> {
         self.undo.push((slot, std::mem::replace(&mut self.slots[slot], value)));
     }
 
+    /// The value of an expression that reads no register.
+    pub fn evaluate(&mut self, expr: &Expr, slots: &[Value]) -> Value {
+        slots.clone_into(&mut self.slots);
+        self.value(expr)
+    }
+
     fn value(&self, expr: &Expr) -> Value {
         match expr {
             Expr::Constant(value) => *value,

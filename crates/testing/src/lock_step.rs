@@ -61,14 +61,13 @@ fn walk(words: Words, engine: Engine, logs: bool) -> Result<Walked, Difference> 
     let backend = engine::prepare(words.model, conditions, engine, logs)?;
     let goals = Goals::new(|_| true);
     let groupings = if logs { &[][..] } else { &[Grouping::ByObject, Grouping::ByRule] };
-    let spaces: Result<Vec<_>, _> = groupings.iter().map(|&it| backend.space(&goals, it)).collect();
-    let spaces = spaces?;
+    let spaces: Vec<_> = groupings.iter().map(|&it| backend.space(&goals, it)).collect();
     let mut walk = Walk {
         words,
         system: if logs { system.with_logs() } else { system },
         logs,
         conditions,
-        stepper: backend.stepper()?,
+        stepper: backend.stepper(),
         goals: &goals,
         fast: spaces.iter().map(|it| Outgoing::new(&*it.states, &Limits::default())).collect(),
         pairs: Vec::new(),

@@ -2,7 +2,8 @@
 //!
 //! Both forms of one [`Backend`] pack states alike.
 
-pub mod program;
+mod lowered;
+mod program;
 mod reference;
 mod waiting;
 
@@ -18,9 +19,9 @@ use crate::{Engine, Error};
 
 /// A model, made ready for one engine.
 pub trait Backend {
-    fn space<'a>(&'a self, goals: &'a Goals<'a>, grouping: Grouping) -> Result<Space<'a>, Error>;
+    fn space<'a>(&'a self, goals: &'a Goals<'a>, grouping: Grouping) -> Space<'a>;
 
-    fn stepper(&self) -> Result<Box<dyn Stepper + '_>, Error>;
+    fn stepper(&self) -> Box<dyn Stepper + '_>;
 }
 
 /// How the steps of a state are divided into groups.
@@ -75,7 +76,9 @@ pub fn prepare<'m>(
     logs: bool,
 ) -> Result<Box<dyn Backend + 'm>, Error> {
     let system = crate::reference(model)?;
-    let _ = engine;
+    if !matches!(engine, Engine::Reference | Engine::Auto) {
+        return Ok(Box::new(lowered::Lowered::new(model, conditions, engine, logs)?));
+    }
     let system = if logs { system.with_logs() } else { system };
     Ok(Box::new(reference::Reference::new(system, conditions)))
 }

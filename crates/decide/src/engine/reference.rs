@@ -12,7 +12,6 @@ use veristate_search::{
 use veristate_semantics::{Step, Story, System, SystemState};
 
 use super::{Actor, Backend, Condition, Goal, Goals, Grouping, Move, Space, Stepper, waiting};
-use crate::Error;
 
 /// How many new states are met between two looks at the process's memory.
 const MEMORY_INTERVAL: usize = 256;
@@ -121,18 +120,18 @@ fn answers(
 }
 
 impl Backend for Reference<'_> {
-    fn space<'a>(&'a self, goals: &'a Goals<'a>, grouping: Grouping) -> Result<Space<'a>, Error> {
+    fn space<'a>(&'a self, goals: &'a Goals<'a>, grouping: Grouping) -> Space<'a> {
         let objects = self.system.model().objects.ids().filter(|_| grouping == Grouping::ByRule);
         let of_object = |object| [true, false].map(|completes| Some(Actor { object, completes }));
         let actors: Vec<_> = std::iter::once(None).chain(objects.flat_map(of_object)).collect();
         let mut shape = Shape::opaque(1, 1);
         shape.groups = vec![shape.groups[0].clone(); actors.len()];
         let states = ReferenceSpace { reference: self, goals, shape, actors: actors.clone() };
-        Ok(Space { states: Box::new(states), actors })
+        Space { states: Box::new(states), actors }
     }
 
-    fn stepper(&self) -> Result<Box<dyn Stepper + '_>, Error> {
-        Ok(Box::new(self))
+    fn stepper(&self) -> Box<dyn Stepper + '_> {
+        Box::new(self)
     }
 }
 

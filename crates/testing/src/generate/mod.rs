@@ -130,7 +130,7 @@ impl Generator {
 
     fn stimuli(&mut self, objects: &Objects) {
         let target = objects.member();
-        let keen = if objects.name == "o" { 85 } else { 35 };
+        let keen = if objects.name == "o" { 97 } else { 40 };
         let valued = self.dice.one_of(&["v(any)", "v(1)", "v(2)"]);
         for (signal, percent) in [("a", keen), ("b", keen), (valued, keen / 2), ("p", 10)] {
             if !self.dice.chance(percent) {

@@ -152,7 +152,7 @@ impl Generator {
     }
 
     fn state(&mut self, shape: &mut Shape, area: AreaId) {
-        let borrows = self.submachine.is_some() && self.dice.chance(20);
+        let borrows = self.submachine.is_some() && self.dice.chance(30);
         self.vertex(shape, if borrows { Kind::Submachine } else { Kind::State }, area);
     }
 

@@ -28,8 +28,14 @@ impl Generator {
             if shape.nodes[state].kind == Kind::Submachine {
                 self.leave_submachine(shape, state);
             }
-            for _ in 0..self.dice.one_of(&[1, 1, 2, 2, 3]) {
-                self.transition(shape, state);
+            for count in 0..self.dice.one_of(&[1, 1, 2, 2, 3]) {
+                let mut arrow = self.triggered(vec![state]);
+                // Most states get a sure way on, or few runs would get far.
+                if count == 0 && self.dice.chance(70) {
+                    let trigger = Trigger::Events(self.dice.one_of(&["a", "a", "b"]));
+                    arrow = Arrow { trigger, guard: Guard::None, has_parameter: false, ..arrow };
+                }
+                self.transition(shape, arrow);
             }
         }
     }
@@ -54,9 +60,9 @@ impl Generator {
         self.target(shape, Way { from: first, within: area, has_parameter: false, depth: 1 })
     }
 
-    fn transition(&mut self, shape: &mut Shape, source: NodeId) {
+    fn transition(&mut self, shape: &mut Shape, mut arrow: Arrow) {
         use Feature::{Fork, Internal, Join, Local, Plain};
-        let mut arrow = self.triggered(vec![source]);
+        let source = arrow.sources[0];
         let way = way_from(shape, source, arrow.has_parameter, DEPTH);
         let inner = self.dice.any(&shape.nodes[source].areas);
         let kind =
@@ -112,7 +118,7 @@ impl Generator {
     fn target(&mut self, shape: &mut Shape, way: Way) -> NodeId {
         use Feature::*;
         let near = self.near(shape, way);
-        let to_vertex = [(Plain, 14), (FarTarget, 8), (Final, 3), (History, 3), (Terminate, 1)];
+        let to_vertex = [(Plain, 14), (FarTarget, 8), (Final, 2), (History, 3), (Terminate, 1)];
         let onward = [(Junction, 3), (Choice, 3), (Fork, 3), (EntryPoint, 4), (ExitPoint, 3)];
         let weights = [&to_vertex[..], if way.depth > 0 { &onward } else { &[] }].concat();
         let special = match self.dice.feature(&weights) {
