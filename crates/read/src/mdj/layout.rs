@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::{Object, class, string};
+use super::{Object, class, model, string};
 use crate::uml::{ElementId, Node, Repository};
 
 /// Something drawn in an interaction, from height `top` to `bottom`.
@@ -52,7 +52,7 @@ fn shape(view: &Object, root: Node) -> Option<Shape> {
         }
         _ => return None,
     };
-    let node = root.resolve(view.get("model")?.get("$ref")?.as_str()?)?;
+    let node = model(view, root)?;
     let interaction = node.owners().find(|owner| owner.is("Interaction"))?.element;
     let pixel = |height: f64| i64::from(height as i32);
     Some(Shape { interaction, element: node.element, top: pixel(top), bottom: pixel(top + height) })

@@ -1,9 +1,10 @@
 //! StarUML's own files: a tree of JSON objects, each with a `_type` and an `_id`.
 //!
-//! Model elements are put into the words of UML 2. Views only draw them, but for the text of notes
-//! and the layout of sequence diagrams.
+//! Model elements are put into the words of UML 2. Views only draw them, but tell the text of notes,
+//! the layout of sequence diagrams, and what was deleted.
 
 mod layout;
+mod leftover;
 
 use std::sync::LazyLock;
 
@@ -14,7 +15,7 @@ use veristate_model::{Diagnostic, FileId, Span};
 
 use crate::drawing::Drawing;
 use crate::files::Loader;
-use crate::uml::{self, ElementId, Repository, Scope};
+use crate::uml::{self, ElementId, Node, Repository, Scope};
 use crate::xmi::Tool;
 
 type Object = Map<String, Value>;
@@ -37,6 +38,7 @@ pub fn read(file: FileId, loader: &mut Loader) -> Result<Vec<Drawing>, Box<Diagn
     reader.feature(root, "ownedElements", &project);
     let Reader { mut repository, views, .. } = reader;
     Tool::StarUml.undo_habits(root, &mut repository);
+    leftover::mark(&views, root, &mut repository);
     layout::arrange(&views, root, &mut repository);
     Ok(uml::drawings(repository))
 }
@@ -124,6 +126,11 @@ fn string<'a>(object: &'a Object, key: &str) -> Option<&'a str> {
 
 fn objects<'a>(object: &'a Object, key: &str) -> impl DoubleEndedIterator<Item = &'a Object> {
     object.get(key).and_then(Value::as_array).into_iter().flatten().filter_map(Value::as_object)
+}
+
+/// The element that a view shows.
+fn model<'a>(view: &Object, root: Node<'a>) -> Option<Node<'a>> {
+    root.resolve(view.get("model")?.get("$ref")?.as_str()?)
 }
 
 fn class(object: &Object) -> &str {

@@ -13,9 +13,11 @@ pub(crate) enum Habit {
     LabelInName,
     MachineAsVertex,
     NamedAnyEvent,
+    NotInDiagram,
     OutsideMachine,
     StructuredBehavior,
     TiedMachines,
+    UnusedConstraint,
 }
 
 impl Habit {
@@ -41,9 +43,17 @@ impl Habit {
                 "named-any-event",
                 "StarUML calls every event any-receive, so it is the event of its name",
             ),
+            Self::NotInDiagram => (
+                "not-in-diagram",
+                "a vertex that no diagram shows, with no way in or none out, was deleted",
+            ),
             Self::OutsideMachine => {
                 ("outside-machine", "the states of a package form one state machine")
             }
+            Self::UnusedConstraint => (
+                "unused-constraint",
+                "a constraint that a transition owns but does not use is a guard that was deleted",
+            ),
             Self::TiedMachines => {
                 ("tied-machines", "machines with a transition between them are one machine")
             }

@@ -128,7 +128,12 @@ impl<'a> Labels<'a> {
         for other in transition.children_of_class("Constraint") {
             let is_guard = constraint
                 .is_some_and(|it| it == other || it.id().is_some_and(|id| other.id() == Some(id)));
-            if let Some(text) = value::of(other).filter(|text| !is_guard && text != "true") {
+            let Some(text) = value::of(other).filter(|text| !is_guard && text != "true") else {
+                continue;
+            };
+            if other.role() == "ownedRule" && transition.get("postCondition").is_none() {
+                self.assume(Habit::UnusedConstraint, &text, other);
+            } else {
                 let message = format!(
                     "the constraint `{text}` on `{subject}` is not its guard, and is not checked"
                 );

@@ -25,6 +25,7 @@ use crate::drawing::Drawing;
 /// other files. One in which nothing is drawn is left out.
 pub(crate) fn drawings(mut repository: Repository) -> Vec<Drawing> {
     stray::gather(&mut repository);
+    machine::name_points(&mut repository);
     declaration::untype_written_attributes(&mut repository);
     let mut pending: VecDeque<Node> = repository
         .nodes()

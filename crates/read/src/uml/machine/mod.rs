@@ -4,6 +4,7 @@ mod transition;
 mod vertex;
 
 use rustc_hash::{FxHashMap, FxHashSet};
+pub(super) use vertex::name_points;
 
 use super::label::Labels;
 use super::{Node, comment, declaration, value};

@@ -1,6 +1,7 @@
 //! Transitions, and what their ends stand for.
 
 use super::Builder;
+use super::vertex::is_deleted;
 use crate::drawing::{Arrow, ArrowKind, Label, VertexId};
 use crate::uml::Node;
 
@@ -29,6 +30,9 @@ impl End {
 
 impl<'a> Builder<'a> {
     pub(super) fn add_transition(&mut self, node: Node<'a>) {
+        if ["source", "target"].into_iter().filter_map(|end| node.get(end)).any(is_deleted) {
+            return;
+        }
         let subject = subject(node);
         self.constraints.extend(node.get("guard"));
         let redefined =

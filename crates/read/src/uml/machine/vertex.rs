@@ -1,20 +1,23 @@
 //! Regions and vertices. A region in which nothing is drawn is left out.
 
+use rustc_hash::FxHashMap;
+
 use super::{Builder, MAX_BASES, is_empty, key, parts};
 use crate::drawing::{Owner, Region, RegionId, Vertex, VertexId, VertexKind};
-use crate::uml::{Habit, Node, value};
+use crate::uml::{Habit, Node, Repository, value};
 
 impl<'a> Builder<'a> {
     pub(super) fn add_vertices(&mut self, machine: Node<'a>) {
         for node in parts(machine).filter(|part| part.is_vertex()) {
+            if is_deleted(node) {
+                let name = node.name().or(node.value("kind")).unwrap_or(node.class());
+                self.labels.assume(Habit::NotInDiagram, name, node);
+                continue;
+            }
             let kind = kind(node).unwrap_or_else(|| self.guess_kind(node));
             let id = self.redefine(node, kind).unwrap_or_else(|| {
                 let owner = self.owner(node, kind);
-                let name = if is_point(kind) {
-                    point_name(node)
-                } else {
-                    node.name().unwrap_or_default().to_owned()
-                };
+                let name = node.name().unwrap_or_default();
                 self.machine.vertices.push(Vertex::new(name, kind, owner, node.span()))
             });
             self.vertices.insert(node, id);
@@ -145,7 +148,12 @@ impl<'a> Builder<'a> {
     ) -> Option<VertexId> {
         let kind = kind(point).filter(|kind| is_point(*kind))?;
         Some(*self.points.entry((state, point)).or_insert_with(|| {
-            let vertex = Vertex::new(point_name(point), kind, Owner::State(state), place.span());
+            let vertex = Vertex::new(
+                point.name().unwrap_or_default(),
+                kind,
+                Owner::State(state),
+                place.span(),
+            );
             self.machine.vertices.push(Vertex { element: place.id().map(str::to_owned), ..vertex })
         }))
     }
@@ -178,7 +186,30 @@ fn is_point(kind: VertexKind) -> bool {
     matches!(kind, VertexKind::EntryPoint | VertexKind::ExitPoint)
 }
 
-/// A submachine state finds a connection point by its name, so a nameless one goes by its id.
-fn point_name(point: Node) -> String {
-    point.name().or(point.id()).unwrap_or_default().to_owned()
+pub(super) fn is_deleted(vertex: Node) -> bool {
+    vertex.data().habits.contains(&Habit::NotInDiagram)
+}
+
+/// Gives each connection point of a machine a name of its own, by which a submachine state finds it.
+pub(in crate::uml) fn name_points(repository: &mut Repository) {
+    let mut uses: FxHashMap<(Node, &str), usize> = FxHashMap::default();
+    let mut names = Vec::new();
+    for point in repository.nodes() {
+        let fallback = match kind(point) {
+            Some(VertexKind::EntryPoint) => "Entry",
+            Some(VertexKind::ExitPoint) => "Exit",
+            _ => continue,
+        };
+        let owner = point.owners().find(|owner| !owner.is("Region"));
+        let Some(machine) = owner.filter(|owner| owner.is_machine()) else { continue };
+        let name = point.name().unwrap_or(fallback);
+        let count = *uses.entry((machine, name)).and_modify(|count| *count += 1).or_insert(1);
+        names.push((
+            point.element,
+            if count == 1 { name.to_owned() } else { format!("{name} ({count})") },
+        ));
+    }
+    for (point, name) in names {
+        repository.set_value(point, "name", &name);
+    }
 }

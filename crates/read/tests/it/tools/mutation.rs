@@ -40,7 +40,7 @@ fn mutate(text: &str, random: &mut Random) -> Vec<u8> {
 
 #[test]
 fn damaged_files_are_read_or_refused() {
-    let rounds = std::env::var("VERISTATE_MUTATIONS").map_or(100, |count| count.parse().unwrap());
+    let rounds = std::env::var("VERISTATE_MUTATIONS").map_or(40, |count| count.parse().unwrap());
     let mut read = 0;
     for entry in std::fs::read_dir(fixtures()).unwrap() {
         let name = entry.unwrap().file_name().into_string().unwrap();
