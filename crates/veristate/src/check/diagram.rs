@@ -74,13 +74,13 @@ impl Task<'_> {
             self.drawn.diagnostics.iter().chain(checked.iter().flat_map(|it| &it.diagnostics));
         said.clone().for_each(|diagnostic| self.take(diagnostic));
         self.check_comments();
-        self.take_assumptions();
         if self.found.diagnostics.iter().any(|it| it.severity == Severity::Error) {
             return None;
         }
         if said.into_iter().any(|it| it.severity == veristate_model::Severity::Error) {
             return Some(Search { stopped: Some(Stopped::IllFormed), ..Search::default() });
         }
+        self.take_assumptions();
         self.add_checks_that_hold_as_drawn();
         match &checked {
             Some(checked) => self.search(checked.model.as_ref().expect("no error leaves a model")),

@@ -3,6 +3,7 @@
 mod batch;
 mod diagram;
 mod effort;
+mod missed;
 mod policy;
 mod results;
 mod slips;

@@ -2,7 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use veristate_decide::{self as decide, Check, Defect, Finding, Outcome, Subject, Undecided};
+use veristate_decide::{
+    self as decide, Check, Defect, Finding, Outcome, Subject, Undecided, Violated,
+};
 use veristate_model::checked::CheckedModel;
 
 use super::effort::stopped;
@@ -14,6 +16,7 @@ pub fn of(outcome: &Outcome, writer: &Writer, policy: &Policy) -> Vec<CheckResul
     let decided = outcome.findings.iter().filter_map(|it| Some((it, result(it, writer, policy)?)));
     let (findings, mut results): (Vec<&Finding>, Vec<CheckResult>) = decided.unzip();
     fold_consequences(&findings, &mut results, writer.narrator.model);
+    fold_later_segments(&findings, &mut results, writer.model);
     fold_shared_runs(&findings, &mut results);
     results
 }
@@ -84,7 +87,7 @@ fn undecided(id: &str, why: Undecided) -> Remark {
     }
 }
 
-fn violation(finding: &Finding) -> Option<&decide::Violated> {
+fn violation(finding: &Finding) -> Option<&Violated> {
     match &finding.status {
         decide::Status::Violated(violated) => Some(violated),
         _ => None,
@@ -124,6 +127,28 @@ fn fold_consequences(findings: &[&Finding], results: &mut [CheckResult], model: 
         if let Some(remark) = &mut results[cause].remark {
             remark.message += &format!(", which also puts {parts} out of reach");
         }
+    }
+}
+
+/// A segment is dead as a matter of course if all ways to its pseudostate are.
+fn fold_later_segments(findings: &[&Finding], results: &mut [CheckResult], model: &CheckedModel) {
+    let dead_one = |finding: &Finding| match violation(finding)? {
+        Violated {
+            defect: Defect::DeadTransition { .. },
+            subject: Subject::Transition(id),
+            ..
+        } => Some(&model.transitions[*id]),
+        _ => None,
+    };
+    // In the order of the text, so that the first segment of a cycle is never folded.
+    let mut earlier = BTreeSet::new();
+    for (finding, result) in findings.iter().zip(results) {
+        let Some(transition) = dead_one(finding) else { continue };
+        let source = &model.vertices[transition.sources[0]];
+        result.folded |= source.pseudostate().is_some()
+            && !source.incoming.is_empty()
+            && source.incoming.iter().all(|&id| earlier.contains(&model.transitions[id].span));
+        earlier.insert(transition.span);
     }
 }
 

@@ -38,13 +38,15 @@ impl<'a> Slips<'a> {
         twins.get(&state).copied()
     }
 
-    /// The hint that `event` may be a misspelling of another.
+    /// The hint that `event` may be a misspelling of another, since no machine listens to one of them.
     pub fn twin_event(&self, event: EventId) -> Option<String> {
+        let model = self.narrator.model;
         let twin = *self.events.get_or_init(|| twin_events(self.narrator)).get(&event)?;
-        let [event, twin] = [event, twin].map(|id| &self.narrator.model.events[id].name);
-        Some(format!(
-            "this looks like a slip of the pen: `{event}` and `{twin}` are one letter apart"
-        ))
+        let is_heard =
+            |id| model.objects.values().any(|object| object.mentions.binary_search(id).is_ok());
+        let [one, other] = [event, twin].map(|id| &model.events[id].name);
+        (!is_heard(&event) || !is_heard(&twin))
+            .then(|| format!("this looks like a slip of the pen: `{one}` is nearly `{other}`"))
     }
 
     pub fn is_copy(&self, first: TransitionId, second: TransitionId) -> bool {

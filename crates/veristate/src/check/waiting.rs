@@ -4,7 +4,7 @@ use veristate_decide::Defect;
 use veristate_model::checked::{ObjectId, TransitionId, VertexId};
 use veristate_read::DiagramKind;
 
-use super::wording::{RELATED, Writer};
+use super::wording::Writer;
 use crate::{Remark, words};
 
 impl Writer<'_> {
@@ -29,10 +29,8 @@ impl Writer<'_> {
             let message =
                 format!("nothing can happen any more: {} wait for ever", words::names(all, "and"));
             let here = self.model.vertices[state].span;
-            let spans = words::distinct(others.map(|it| self.model.vertices[it].span));
-            let related = spans.into_iter().filter(|&span| span != here).take(RELATED);
-            let related =
-                related.map(|span| self.narrator.places.related(span, "waits too")).collect();
+            let spans = others.map(|it| self.model.vertices[it].span).filter(|&span| span != here);
+            let related = self.pointers(spans, "waits too");
             let hint =
                 format!("{}; {}", self.what_it_waits_for(state), self.how_to_mark_an_end(state));
             return Remark { related, ..Remark::new(message).with_hint(hint) };
@@ -60,14 +58,13 @@ impl Writer<'_> {
         }
         match self.slips.copy_beside(state).filter(|_| self.drawn.is_sketch) {
             Some(copy) => Remark {
-                related: self.pointers([self.model.transitions[copy].span].into_iter(), "drawn twice"),
+                related: self.pointers([self.model.transitions[copy].span], "drawn twice"),
                 ..remark.with_hint(format!(
-                    "this looks like a slip of the pen: was the second `{}` meant to leave `{name}`? \
-                     Otherwise, {mark}",
+                    "this looks like a slip of the pen: the second `{}` may be meant to leave `{name}`; {mark}",
                     self.model.transitions[copy].subject
                 ))
             },
-            None => remark.with_hint(format!("add a transition out of it or, {mark}")),
+            None => remark.with_hint(format!("add a transition out of it; {mark}")),
         }
     }
 
@@ -101,7 +98,7 @@ impl Writer<'_> {
             format!("no transition out of `{name}` is enabled")
         } else {
             let events = words::names(events.iter().map(|&event| self.event(event)), "or");
-            format!("`{name}` waits for {events}, which no longer comes or is not accepted")
+            format!("`{name}` waits for {events}, and nothing that it accepts can come any more")
         }
     }
 

@@ -3,7 +3,7 @@
 use veristate_decide::{Defect, Subject, Trace, TraceStep, Violated};
 use veristate_model::Span;
 use veristate_model::checked::{
-    CheckedModel, EventId, Guard, ObjectId, Property, TransitionId, Trigger, VertexId,
+    CheckedModel, EventId, ObjectId, Property, TransitionId, Trigger, VertexId,
 };
 use veristate_read::{Diagram, DiagramKind};
 use veristate_semantics::Fault;
@@ -13,7 +13,7 @@ use crate::narrate::Narrator;
 use crate::{Related, Remark, words};
 
 /// How many other places a finding points at.
-pub const RELATED: usize = 6;
+const RELATED: usize = 6;
 
 pub struct Writer<'a> {
     pub narrator: &'a Narrator<'a>,
@@ -99,7 +99,7 @@ impl<'a> Writer<'a> {
                     self.of(*object)
                 ),
                 format!(
-                    "let only one region touch each variable and pool or, if regions act in the \
+                    "let only one region touch each variable and pool; if regions act in the \
                      order of the text, add {}",
                     self.line("option regions = ordered")
                 ),
@@ -153,78 +153,6 @@ impl<'a> Writer<'a> {
         }
     }
 
-    fn unreachable(&self, state: VertexId) -> Remark {
-        let vertex = &self.model.vertices[state];
-        let remark = Remark::new(format!("no run enters `{}`", self.drawn_name(state)));
-        let ways_in = vertex.incoming.iter().map(|&id| &self.model.transitions[id]);
-        let ways_in: Vec<Span> =
-            ways_in.filter(|it| it.sources != [state]).map(|it| it.span).collect();
-        if !ways_in.is_empty() {
-            let related = self.pointers(ways_in.into_iter(), "never fires");
-            return Remark { related, ..remark.with_hint("no transition into it ever fires") };
-        }
-        match self.slips.twin_state(state) {
-            Some(twin) => self.with_twin(remark, state, twin),
-            None => {
-                remark.with_hint("nothing leads to it: draw a transition into it, or remove it")
-            }
-        }
-    }
-
-    /// `remark`, with the hint that two states may be one.
-    pub fn with_twin(&self, remark: Remark, state: VertexId, twin: VertexId) -> Remark {
-        let [state, twin] = [state, twin].map(|id| &self.model.vertices[id]);
-        let hint = format!(
-            "this looks like a slip of the pen: are `{}` and `{}` meant to be one state?",
-            state.name, twin.name
-        );
-        let related =
-            vec![self.narrator.places.related(twin.span, "a state with nearly the same name")];
-        Remark { related, ..remark.with_hint(hint) }
-    }
-
-    fn dead_transition(&self, id: TransitionId) -> Remark {
-        let transition = &self.model.transitions[id];
-        let source = &self.model.vertices[transition.sources[0]];
-        let events = self.triggers([id]);
-        let remark = Remark::new(format!("no run fires `{}`", transition.subject));
-        let always_first =
-            source.outgoing.iter().map(|&other| &self.model.transitions[other]).find(|it| {
-                source
-                    .state()
-                    .is_some_and(|state| state.regions.is_empty() && state.do_activity.is_empty())
-                    && it.triggers.is_empty()
-                    && matches!(it.guard, Guard::None)
-                    && !transition.triggers.is_empty()
-            });
-        if let Some(winner) = always_first {
-            return Remark {
-                related: self.pointers([winner.span].into_iter(), "always fires first"),
-                ..remark
-                    .with_hint("a transition with no trigger fires before any event is looked at")
-            };
-        }
-        let names = words::names(events.iter().map(|&event| self.event(event)), "or");
-        let hint = match (events.is_empty(), &transition.guard) {
-            (true, Guard::None) => {
-                format!("no run gets as far as leaving `{}` this way", source.name)
-            }
-            (true, _) => "its guard is never true when it is looked at".to_owned(),
-            (false, Guard::None) => {
-                format!(
-                    "{names} never comes in `{}`, or another transition always takes it",
-                    source.name
-                )
-            }
-            (false, _) => {
-                format!("its guard is never true when {names} comes in `{}`", source.name)
-            }
-        };
-        remark.with_hint(
-            events.iter().find_map(|&event| self.slips.twin_event(event)).unwrap_or(hint),
-        )
-    }
-
     fn nondeterminism(
         &self,
         first: TransitionId,
@@ -251,7 +179,7 @@ impl<'a> Writer<'a> {
             "this looks like a slip of the pen: the same transition is drawn twice".to_owned()
         } else {
             format!(
-                "give them guards that exclude each other or, if the outcome is left open on purpose, {}",
+                "give them guards that exclude each other; if the outcome is left open on purpose, {}",
                 match self.drawn.kind {
                     DiagramKind::Model => "pass `--allow nondeterminism`".to_owned(),
                     _ => format!("add {}", self.line("allow nondeterminism")),
@@ -259,10 +187,23 @@ impl<'a> Writer<'a> {
             )
         };
         Remark {
-            related: self
-                .pointers([other.span].into_iter().filter(|&it| it != one.span), "the other one"),
+            related: self.pointers(
+                Some(other.span).filter(|&it| it != one.span),
+                &format!("the other one, `{}`", other.subject),
+            ),
             ..self.narrator.places.remark(one.span, message).with_hint(hint)
         }
+    }
+
+    /// `remark`, with the hint that two states may be one.
+    pub fn with_twin(&self, remark: Remark, state: VertexId, twin: VertexId) -> Remark {
+        let [state, twin] = [state, twin].map(|id| &self.model.vertices[id]);
+        let hint = format!(
+            "this looks like a slip of the pen: are `{}` and `{}` meant to be one state?",
+            state.name, twin.name
+        );
+        let related = self.pointers([twin.span], "a state with nearly the same name");
+        Remark { related, ..remark.with_hint(hint) }
     }
 
     /// The events that the author wrote as triggers of these transitions.
@@ -274,7 +215,7 @@ impl<'a> Writer<'a> {
         }))
     }
 
-    pub fn pointers(&self, spans: impl Iterator<Item = Span>, label: &str) -> Vec<Related> {
+    pub fn pointers(&self, spans: impl IntoIterator<Item = Span>, label: &str) -> Vec<Related> {
         let spans = words::distinct(spans).into_iter().take(RELATED);
         spans.map(|span| self.narrator.places.related(span, label)).collect()
     }
@@ -292,7 +233,7 @@ impl<'a> Writer<'a> {
     }
 
     /// For what holds of a state in all objects of its machine.
-    fn drawn_name(&self, vertex: VertexId) -> String {
+    pub fn drawn_name(&self, vertex: VertexId) -> String {
         match self.narrator.several_objects() {
             true => self.model.vertices[vertex].subject.clone(),
             false => self.narrator.vertex(vertex),

@@ -5,12 +5,15 @@ use std::fmt;
 use annotate_snippets::renderer::{AnsiColor, Style};
 
 use super::printable::printable;
+use crate::check::family;
 use crate::{
     Check, CheckResult, DiagramKind, Reduction, Report, Severity, Status, Stopped, Verdict, words,
 };
 
 /// A shorter search has its time left out, so that small reports are the same from run to run.
 const SECONDS_WORTH_TELLING: f64 = 2.0;
+
+const ASSUMPTIONS_TOLD: usize = 2;
 
 pub fn line(report: &Report) -> String {
     let parts =
@@ -64,7 +67,7 @@ fn requirements(report: &Report) -> Option<String> {
         1 => vec!["1 requirement holds".to_owned()],
         many => vec![format!("{many} requirements hold")],
     };
-    let open = words::distinct(with(Status::Unknown).map(|it| crate::check::family(&it.id)));
+    let open = words::distinct(with(Status::Unknown).map(|it| family(&it.id)));
     if report.search.complete && !open.is_empty() {
         parts.push(format!("{} undecided", words::names(open, "and")));
     }
@@ -121,5 +124,10 @@ fn scope(report: &Report) -> Option<String> {
 
 fn assumed(report: &Report) -> Option<String> {
     let gists = words::distinct(report.assumptions.iter().map(|it| it.gist));
-    (!gists.is_empty()).then(|| format!("assumed: {}", gists.join(", ")))
+    let mut clauses: Vec<String> = gists.iter().map(|gist| format!("that {gist}")).collect();
+    if clauses.len() > ASSUMPTIONS_TOLD + 1 {
+        let rest = clauses.drain(ASSUMPTIONS_TOLD..).count();
+        clauses.push(format!("{rest} more things, which `-v` lists"));
+    }
+    (!clauses.is_empty()).then(|| format!("assumed {}", words::list(clauses, "and")))
 }

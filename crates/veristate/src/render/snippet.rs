@@ -15,6 +15,8 @@ const LONGEST_LINE: usize = 2_000;
 /// Places further apart than this many bytes are quoted separately.
 const WIDEST_QUOTE: usize = 20_000;
 
+const LONG_HINT: usize = 88;
+
 pub struct Block<'a> {
     pub level: Level<'static>,
     pub id: Option<&'a str>,
@@ -53,7 +55,7 @@ impl<'a> Block<'a> {
             group = group.element(footer("run", table::run(trace, in_full)));
         }
         if let Some(hint) = &self.remark.hint {
-            group = group.element(footer("hint", printable(hint)));
+            group = group.element(footer("hint", clauses(printable(hint))));
         }
         Renderer::styled().render(&[group]) + "\n"
     }
@@ -90,8 +92,8 @@ impl<'a> Block<'a> {
         let origin = Origin::path(printable(&location.file));
         let mut elements = vec![origin.line(location.line).char_column(location.column).into()];
         if let Some(id) = id {
-            let path = self.subject.map(|path| format!("`{path}`, ")).unwrap_or_default();
-            elements.push(footer("element", printable(&(path + &id))));
+            let path = self.subject.map(|path| format!(", at `{path}`")).unwrap_or_default();
+            elements.push(footer("element", printable(&(id + &path))));
         }
         elements
     }
@@ -99,6 +101,11 @@ impl<'a> Block<'a> {
 
 fn footer(name: &'static str, text: String) -> Element<'static> {
     Level::NOTE.with_name(name).message(text).into()
+}
+
+/// A long hint gets a line for each of its clauses.
+fn clauses(hint: String) -> String {
+    if hint.len() > LONG_HINT { hint.replace("; ", ";\n") } else { hint }
 }
 
 fn quotable_line(location: &Location, sources: &Sources) -> Option<Range<usize>> {

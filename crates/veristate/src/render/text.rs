@@ -4,8 +4,8 @@ use annotate_snippets::Level;
 
 use super::closing;
 use super::snippet::{Block, level};
-use crate::check::{INTENDED_END, RUNS_CUT_OFF, SIMILAR_TRIGGERS};
-use crate::{CheckResult, Remark, Report, Search, Severity, Status, Stopped, words};
+use crate::check::{INTENDED_END, RUNS_CUT_OFF, SIMILAR_TRIGGERS, family};
+use crate::{CheckResult, Remark, Report, Search, Severity, Status, Stopped, Verdict, words};
 
 /// How many findings of one check are shown in full, unless all are asked for.
 const SHOWN: usize = 10;
@@ -62,18 +62,18 @@ impl Page<'_> {
     /// Diagram by diagram, with the errors last, where the eye is when the program ends.
     fn results(&mut self) {
         let Report { results, diagrams, .. } = self.report;
-        // The reason why a search stopped is given once, and not for each check that it left open.
-        let said_elsewhere = |result: &CheckResult| {
-            result.status == Status::Unknown && !diagrams[result.diagram].search.complete
+        let is_shown = |result: &&CheckResult| match result.status {
+            // The reason why a search stopped is given once, and not for each check that it left open.
+            Status::Unknown => diagrams[result.diagram].search.complete,
+            // Beside an error, the run of a `reachable` would only be in the way.
+            Status::Holds => self.in_full || diagrams[result.diagram].verdict != Verdict::Fail,
+            Status::Violated => self.in_full || !result.folded,
         };
-        let mut shown: Vec<&CheckResult> = results
-            .iter()
-            .filter(|it| it.remark.is_some() && !said_elsewhere(it) && (self.in_full || !it.folded))
-            .collect();
+        let mut shown: Vec<&CheckResult> =
+            results.iter().filter(|it| it.remark.is_some()).filter(is_shown).collect();
         shown.sort_by_key(|it| (it.diagram, it.status == Status::Violated, it.severity));
         let alike = |a: &&CheckResult, b: &&CheckResult| {
-            (a.diagram, a.status, crate::check::family(&a.id))
-                == (b.diagram, b.status, crate::check::family(&b.id))
+            (a.diagram, a.status, family(&a.id)) == (b.diagram, b.status, family(&b.id))
         };
         for group in shown.chunk_by(alike) {
             let limit = if self.in_full || group.len() <= SHOWN + 1 { group.len() } else { SHOWN };

@@ -60,7 +60,7 @@ fn fail_fast_does_not_stop_at_a_warning() {
 fn a_cancelled_search_is_incomplete() {
     let (sender, receiver) = std::sync::mpsc::channel();
     let mut options = Options::default();
-    options.monitor = Monitor::new(move |progress| drop(sender.send(progress.states)));
+    options.monitor = Monitor::new(move |progress| _ = sender.send(progress.states));
     let monitor = options.monitor.clone();
     std::thread::spawn(move || receiver.recv().map(|_| monitor.cancel()));
     let report = veristate::check_text("huge.vsm", HUGE, &options);

@@ -17,21 +17,20 @@ pub fn run(arguments: CheckArguments) -> io::Result<Verdict> {
     cancel_on_interrupt(&options.monitor)?;
 
     let is_text = matches!(format, Format::Text | Format::VerboseText);
-    let several = paths.len() > 1 || paths[0].is_dir();
-    let mut reporter = Reporter::new(format);
+    let mut printer = Printer { reporter: Reporter::new(format), is_text, last_was_long: None };
     let mut written = Ok(());
     let summary = veristate::check_paths(&paths, &options, |report| {
         progress.clear();
         if written.is_ok() {
-            written = write(&mut reporter, &report, is_text, several);
+            written = printer.print(&report);
         }
         if written.is_err() {
             options.monitor.cancel();
         }
     });
     written?;
-    output::print(&reporter.finish())?;
-    match (several, is_text) {
+    output::print(&printer.reporter.finish())?;
+    match (paths.len() > 1 || paths[0].is_dir(), is_text) {
         (true, true) => output::print(&format!("\n{summary}"))?,
         (true, false) => output::print_error(&summary.to_string())?,
         (false, _) => {}
@@ -39,19 +38,28 @@ pub fn run(arguments: CheckArguments) -> io::Result<Verdict> {
     Ok(summary.verdict)
 }
 
-fn write(reporter: &mut Reporter, report: &Report, is_text: bool, several: bool) -> io::Result<()> {
-    let mut text = reporter.add(report);
-    if !is_text {
-        return output::print(&text);
-    }
-    // Among several files, a report of more than its closing line stands apart.
-    if several && text.lines().nth(1).is_some() {
-        text = format!("\n{text}\n");
-    }
-    if report.verdict == Verdict::Invalid {
-        output::print_error(&text)
-    } else {
-        output::print(&text)
+struct Printer {
+    reporter: Reporter,
+    is_text: bool,
+    last_was_long: Option<bool>,
+}
+
+impl Printer {
+    fn print(&mut self, report: &Report) -> io::Result<()> {
+        let mut text = self.reporter.add(report);
+        if !self.is_text {
+            return output::print(&text);
+        }
+        // A report of more than its closing line stands apart from its neighbours.
+        let is_long = text.lines().nth(1).is_some();
+        if self.last_was_long.replace(is_long).is_some_and(|was_long| was_long || is_long) {
+            text.insert(0, '\n');
+        }
+        if report.verdict == Verdict::Invalid {
+            output::print_error(&text)
+        } else {
+            output::print(&text)
+        }
     }
 }
 
