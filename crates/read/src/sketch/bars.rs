@@ -5,7 +5,7 @@ use veristate_model::Diagnostic;
 use veristate_model::syntax::MAX_STATE_DEPTH;
 
 use super::branches;
-use super::graph::{Graph, NodeId, RegionId};
+use super::graph::{Edge, EdgeId, Graph, NodeId, RegionId};
 use super::notes::{Notes, Reading};
 use crate::drawing::VertexKind;
 
@@ -13,6 +13,7 @@ pub(super) fn read(graph: &mut Graph, notes: &mut Notes) {
     for bar in graph.of_kind(|kind| matches!(kind, VertexKind::Fork | VertexKind::Join)) {
         read_by_arrows(graph, bar, notes);
     }
+    graph.edge_ids().into_iter().for_each(|edge| fuse(graph, edge));
     for fork in graph.of_kind(|kind| kind == VertexKind::Fork) {
         read_fork(graph, fork, notes);
     }
@@ -46,6 +47,26 @@ fn read_by_arrows(graph: &mut Graph, bar: NodeId, notes: &mut Notes) {
     notes.assume(Reading::BAR, graph.called(bar), span);
 }
 
+/// A fork into a fork is one wider fork, and likewise for joins.
+fn fuse(graph: &mut Graph, id: EdgeId) {
+    let Edge { source, target, removed, label, .. } = &graph.edges[id];
+    let (source, target) = (*source, *target);
+    if *removed || source == target || label.guard.is_some() || label.effect.is_some() {
+        return;
+    }
+    match (graph.nodes[source].kind, graph.nodes[target].kind) {
+        (VertexKind::Fork, VertexKind::Fork) if graph.incoming(target) == [id] => {
+            graph.outgoing(target).into_iter().for_each(|edge| graph.set_source(edge, source));
+            graph.remove(target);
+        }
+        (VertexKind::Join, VertexKind::Join) if graph.outgoing(source) == [id] => {
+            graph.incoming(source).into_iter().for_each(|edge| graph.set_target(edge, target));
+            graph.remove(source);
+        }
+        _ => {}
+    }
+}
+
 fn read_fork(graph: &mut Graph, fork: NodeId, notes: &mut Notes) {
     let edges = graph.outgoing(fork);
     let targets: Vec<NodeId> = edges.iter().map(|&edge| graph.edges[edge].target).collect();
@@ -69,7 +90,7 @@ fn read_fork(graph: &mut Graph, fork: NodeId, notes: &mut Notes) {
             }
         };
         let message = format!(
-            "the fork `{}` does not lead into different regions; {read_as}",
+            "the bar `{}` does not lead into different regions; {read_as}",
             graph.called(fork)
         );
         warn(graph, fork, reading, message, notes);
@@ -86,7 +107,7 @@ fn read_join(graph: &mut Graph, join: NodeId, notes: &mut Notes) {
     if !are_states || !are_orthogonal(graph, &sources) {
         graph.nodes[join].kind = VertexKind::Junction;
         let message = format!(
-            "the join `{}` does not come from different regions; it is read as a merge",
+            "the bar `{}` does not join different regions; it is read as a merge",
             graph.called(join)
         );
         warn(graph, join, Reading::JOIN_MERGE, message, notes);

@@ -77,7 +77,8 @@ fn add_machine(
 }
 
 fn add_vertex(graph: &mut Graph, vertex: &Vertex, is_exact: bool, notes: &mut Notes) -> NodeId {
-    let id = graph.add_node(&names::clean(&vertex.name), vertex.kind, vertex.span);
+    let id =
+        graph.add_node(&names::clean(&vertex.name.replace("\\n", " ")), vertex.kind, vertex.span);
     let node = &mut graph.nodes[id];
     match &vertex.display {
         Some(caption) if is_exact => node.name.clone_from(caption),

@@ -62,7 +62,7 @@ pub(super) fn unknown(text: &str, span: Span) -> Expr {
         pattern(r"^((?:[^<>=!≤≥≠]|->)+?) ?(===?|!==?|<>|<=|>=|[=<>≤≥≠]) ?([^<>=!≤≥≠]+)$")
     });
     static DENIAL: LazyLock<Regex> =
-        LazyLock::new(|| pattern(r"(?i) not\b|\b(is|are|was|were)n't\b"));
+        LazyLock::new(|| pattern(r"(?i: not\b)|\b(is|are|was|were)n't\b|(_|\b)not_|\b(is)Not"));
     let text = names::clean(text);
     let (name, is_negated) = if let Some(found) = COMPARISON.captures(&text) {
         let (operator, is_negated) = match &found[2] {
@@ -78,7 +78,7 @@ pub(super) fn unknown(text: &str, span: Span) -> Expr {
             _ => (format!("{} {operator} {}", &found[1], &found[3]), is_negated),
         }
     } else {
-        (DENIAL.replace(&text, "${1}").into_owned(), DENIAL.is_match(&text))
+        (DENIAL.replace(&text, "${1}${2}${3}").into_owned(), DENIAL.is_match(&text))
     };
     let unknown =
         Expr { kind: ExprKind::Unknown(Some(name).filter(|name| !name.is_empty())), span };

@@ -16,7 +16,8 @@ const END_WORDS: &str = "abandoned abort aborted accepted archived canceled canc
     done end ended err error errored errors exception exit exited expired fail failed failure fatal \
     fault faulted final finalized finish finished halt halted invalid killed panic refunded refused \
     rejected removed revoked shutdown stop stopped succeeded success successful terminal terminate \
-    terminated timedout timeout";
+    terminated timedout timeout dismissed dropped excluded filteredout ignored ruledout screenedout \
+    skipped withdrawn";
 
 pub(super) fn read(graph: &mut Graph, notes: &mut Notes) {
     let finals = graph.of_kind(|kind| kind == VertexKind::Final);

@@ -294,6 +294,11 @@ impl Graph {
         (a, b)
     }
 
+    /// The regions of `state`, or of the machine that it stands for.
+    pub fn regions_inside(&self, state: NodeId) -> &[RegionId] {
+        &self.nodes[self.nodes[state].submachine.unwrap_or(state)].regions
+    }
+
     pub fn finals_in(&self, region: RegionId) -> impl Iterator<Item = NodeId> {
         self.nodes_in(region).filter(|&node| self.nodes[node].kind == VertexKind::Final)
     }

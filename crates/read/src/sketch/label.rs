@@ -89,19 +89,20 @@ fn read_head(head: &Text, words: &mut LabelWords) {
 
 /// Reads the effect, which some authors follow with the guard.
 fn read_tail(tail: &Text, words: &mut LabelWords) {
-    let last = scan::groups(&tail.text, '[', ']').pop().filter(|group| {
+    let (mut end, mut guards) = (tail.text.len(), Vec::new());
+    for group in
+        scan::groups(&tail.text, '[', ']').into_iter().rev().filter(|_| words.guards.is_empty())
+    {
         let before = &tail.text[..group.start];
         let is_operand = before.ends_with(is_word_character) || before.ends_with(']');
-        let is_array = before.trim_end().ends_with('=');
-        words.guards.is_empty() && group.end == tail.text.len() && !is_operand && !is_array
-    });
-    match last {
-        Some(guard) => {
-            words.guards.push(tail.part(guard.start + 1..guard.end - 1));
-            words.effects.push(tail.part(0..guard.start));
+        if group.end != end || is_operand || before.trim_end().ends_with('=') {
+            break;
         }
-        None => words.effects.push(tail.clone()),
+        guards.push(tail.part(group.start + 1..group.end - 1));
+        end = before.trim_end().len();
     }
+    words.guards.extend(guards.into_iter().rev());
+    words.effects.push(tail.part(0..end));
 }
 
 /// Whether `text` is a condition that lacks its brackets, such as `pending >= limit`.

@@ -4,6 +4,7 @@
 //! that is taken leaves an assumption. What comes out is plain [`syntax`], so that no later step
 //! knows of sketches.
 
+mod alternatives;
 mod attributes;
 mod bars;
 mod branches;
@@ -16,9 +17,11 @@ mod emit;
 mod ends;
 pub(crate) mod environment;
 mod exact;
+mod exclusion;
 mod graph;
 mod habits;
 mod label;
+mod loose;
 mod merge;
 mod names;
 mod notes;
@@ -208,11 +211,12 @@ fn read_system(parts: &[Part], setting: &Setting, diagram: &mut Diagram) -> Open
 
 /// The readings that `--strict` does not take. Each relies on those before it.
 fn read_as_meant(graph: &mut Graph, items: &mut Vec<Item>, open: &mut Open, notes: &mut Notes) {
-    branches::read_connection_points(graph, notes);
+    loose::read(graph, notes);
     bars::read(graph, notes);
     branches::read_choices(graph, notes);
     starts::read(graph, notes);
-    branches::read_alternatives(graph, notes);
+    loose::leave_out_unentered(graph, notes);
+    alternatives::read(graph, notes);
     triggerless::read(graph, items, open, notes);
     ends::read(graph, notes);
 }

@@ -47,10 +47,11 @@ impl Reading {
     pub const INTERNAL: Self =
         Self("internal", "`event / action` in a state's box is an internal transition");
     pub const RE_ENTRY: Self = Self("re-entry", "an arrow to an enclosing state enters it anew");
-    pub const NOT_LOCAL: Self =
-        Self("not-local", "a local arrow that leaves its state is external");
+    pub const NOT_LOCAL: Self = Self("not-local", "an arrow that leaves its state is external");
     pub const LOOSE_POINT: Self =
         Self("loose-point", "a connection point on no state's way in or out only passes on");
+    pub const GROUPING: Self =
+        Self("grouping", "a top region with no start only groups its states");
     pub const UNCONNECTED: Self = Self("unconnected", "a pseudostate with no arrows is left out");
     pub const ANY_STATE: Self = Self("any-state", "a box named for any state stands for each one");
     pub const TOOL_BOX: Self =

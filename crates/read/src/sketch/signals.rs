@@ -31,6 +31,7 @@ pub(super) fn declare(
         parameters: used_parameters(graph, parts),
         taken: taken_names(graph, items, surroundings),
         given: FxHashMap::default(),
+        first_timers: FxHashMap::default(),
         items,
         open: Open::default(),
         notes,
@@ -38,7 +39,11 @@ pub(super) fn declare(
     for id in graph.edge_ids() {
         let edge = &mut graph.edges[id];
         for trigger in &edge.words.triggers {
-            edge.label.triggers.extend(signals.trigger(trigger, edge.source));
+            edge.label.triggers.extend(signals.trigger(
+                trigger,
+                edge.source,
+                &graph.nodes[edge.source].name,
+            ));
         }
     }
     for node in graph.node_ids() {
@@ -118,16 +123,18 @@ struct Signals<'a> {
     taken: Names,
     /// The signal for each text. A timer belongs to its state.
     given: FxHashMap<(String, Option<NodeId>), String>,
+    /// The first state that has a timer of each text.
+    first_timers: FxHashMap<String, NodeId>,
     items: &'a mut Vec<Item>,
     open: Open,
     notes: &'a mut Notes,
 }
 
 impl Signals<'_> {
-    fn trigger(&mut self, trigger: &drawing::Trigger, source: NodeId) -> Vec<Trigger> {
+    fn trigger(&mut self, trigger: &drawing::Trigger, source: NodeId, state: &str) -> Vec<Trigger> {
         match trigger {
             drawing::Trigger::Named(text) => vec![Trigger::Event(self.named(text))],
-            drawing::Trigger::Time(text) => vec![Trigger::Event(self.timer(text, source))],
+            drawing::Trigger::Time(text) => vec![Trigger::Event(self.timer(text, source, state))],
             drawing::Trigger::Change(_) => vec![],
             // The signals that the diagram names need not be all that there are.
             drawing::Trigger::Any(span) => {
@@ -175,7 +182,7 @@ impl Signals<'_> {
         None
     }
 
-    fn timer(&mut self, text: &Text, source: NodeId) -> Binding {
+    fn timer(&mut self, text: &Text, source: NodeId, state: &str) -> Binding {
         let words = names::clean(&text.text);
         let name = match words.chars().next() {
             None => "after some time".to_owned(),
@@ -183,6 +190,9 @@ impl Signals<'_> {
             Some(_) => words,
         };
         self.notes.assume(Reading::TIMER, &name, text.span);
+        // Two states' timers are two events, even if they run equally long.
+        let is_first = *self.first_timers.entry(name.clone()).or_insert(source) == source;
+        let name = if is_first { name } else { format!("{name} in {state}") };
         let event = self.signal(name, Some(source), vec![], text.span);
         self.open.fair.insert(event.text.clone());
         Binding::plain(event)

@@ -9,7 +9,9 @@ use crate::drawing::Text;
 
 /// A condition, in which a single `=` compares.
 pub(super) fn condition(text: &str) -> String {
-    respell(text.trim_end_matches([';', '?', ' ']), "==")
+    static IN_STATE: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r"(?:self\.)?ocl(?:Is)?InState\(([\w:]+)\)"));
+    respell(&IN_STATE.replace_all(text.trim_end_matches([';', '?', ' ']), "(in ${1})"), "==")
 }
 
 /// One statement.

@@ -18,19 +18,32 @@ pub(super) fn read(graph: &mut Graph, notes: &mut Notes) {
         } else {
             edges.chunks(1).for_each(|edge| mark_default_entry(graph, edge, &mut by_default));
         }
-        if graph.nodes[node].parent.is_none() || graph.nodes[node].written.is_entered {
-            by_default.extend(&graph.nodes[node].regions);
+        if node == graph.roots[0] || graph.nodes[node].written.is_entered {
+            by_default.extend(graph.regions_inside(node));
         }
     }
     // Outer regions first, since a start that is supplied enters the regions inside it.
     for state in graph.roots.iter().flat_map(|&root| graph.subtree(root)).collect::<Vec<_>>() {
         for region in graph.nodes[state].regions.clone() {
-            if !read_drawn_starts(graph, region, notes) && by_default.contains(&region) {
-                let start = supply_start(graph, region, notes);
-                mark_default_entry(graph, start.as_slice(), &mut by_default);
+            read_drawn_starts(graph, region, notes);
+            if !has_start(graph, region) && by_default.contains(&region) {
+                let starts = supply_starts(graph, region, notes);
+                starts
+                    .chunks(1)
+                    .for_each(|start| mark_default_entry(graph, start, &mut by_default));
+                branch_out(graph, region, starts, notes);
             }
         }
     }
+}
+
+pub(super) fn has_start(graph: &Graph, region: RegionId) -> bool {
+    let is_drawn =
+        |node| graph.nodes[node].kind == VertexKind::Initial && !graph.outgoing(node).is_empty();
+    let is_written = |member: &Member| matches!(member, Member::Transition(it) if matches!(it.source, Source::Initial));
+    let written = &graph.nodes[graph.regions[region].owner].written.members;
+    graph.nodes_in(region).any(is_drawn)
+        || written.iter().chain(&graph.regions[region].members).any(is_written)
 }
 
 /// Adds the regions that `edges`, taken together, enter without naming a vertex in them.
@@ -59,12 +72,11 @@ fn mark_default_entry(graph: &Graph, edges: &[EdgeId], by_default: &mut FxHashSe
         named.extend(graph.ancestry(edge.target).filter_map(|each| graph.nodes[each].region));
         entered.extend(states);
     }
-    let regions = entered.iter().flat_map(|&state| &graph.nodes[state].regions);
+    let regions = entered.iter().flat_map(|&state| graph.regions_inside(state));
     by_default.extend(regions.filter(|region| !named.contains(region)));
 }
 
-/// Whether the region has a start of its own.
-fn read_drawn_starts(graph: &mut Graph, region: RegionId, notes: &mut Notes) -> bool {
+fn read_drawn_starts(graph: &mut Graph, region: RegionId, notes: &mut Notes) {
     let mut starts = Vec::new();
     for node in graph.nodes_in(region).collect::<Vec<_>>() {
         match graph.nodes[node].kind {
@@ -84,12 +96,7 @@ fn read_drawn_starts(graph: &mut Graph, region: RegionId, notes: &mut Notes) -> 
             _ => {}
         }
     }
-    let is_start = |member: &Member| matches!(member, Member::Transition(it) if matches!(it.source, Source::Initial));
-    let written = &graph.nodes[graph.regions[region].owner].written.members;
-    let has_start =
-        !starts.is_empty() || written.iter().chain(&graph.regions[region].members).any(is_start);
     branch_out(graph, region, starts, notes);
-    has_start
 }
 
 /// Leads initial or default arrows through one choice, unless there is just one plain arrow.
@@ -115,28 +122,50 @@ fn start_at(graph: &mut Graph, region: RegionId, target: NodeId) -> EdgeId {
     graph.connect(initial, target, span)
 }
 
-fn supply_start(graph: &mut Graph, region: RegionId, notes: &mut Notes) -> Option<EdgeId> {
-    let (start, reason) = likeliest_start(graph, region)?;
-    let (name, span) = (graph.called(start), graph.nodes[start].span);
-    let owner = graph.regions[region].owner;
-    let is_top = graph.nodes[owner].parent.is_none();
-    let has_entry_point =
-        graph.points(owner).any(|point| graph.nodes[point].kind == VertexKind::EntryPoint);
-    notes.assume(Reading::START, name, span);
-    if !(is_top && has_entry_point) {
-        let whole =
-            if is_top { "the diagram".to_owned() } else { format!("`{}`", graph.called(owner)) };
-        let message = format!("{whole} has no initial arrow, so it starts in `{name}`, {reason}");
-        let warning =
-            Diagnostic::warning(span, message).of_check("no-initial").about(graph.called(owner));
-        notes.diagnostics.push(
-            warning.with_hint("draw an arrow from an initial dot to the state that comes first"),
-        );
+fn supply_starts(graph: &mut Graph, region: RegionId, notes: &mut Notes) -> Vec<EdgeId> {
+    let is_history = |node: NodeId| {
+        matches!(graph.nodes[node].kind, VertexKind::ShallowHistory | VertexKind::DeepHistory)
+    };
+    // The default out of a history says where the region starts.
+    let history =
+        graph.nodes_in(region).find(|&node| is_history(node) && !graph.outgoing(node).is_empty());
+    let starts = match history {
+        Some(history) => vec![history],
+        None => {
+            let Some((starts, reason)) = likeliest_starts(graph, region) else { return Vec::new() };
+            notes.diagnostics.push(no_initial(graph, region, &starts, reason));
+            starts
+        }
+    };
+    for &start in &starts {
+        notes.assume(Reading::START, graph.called(start), graph.nodes[start].span);
     }
-    Some(start_at(graph, region, start))
+    starts.into_iter().map(|start| start_at(graph, region, start)).collect()
 }
 
-fn likeliest_start(graph: &Graph, region: RegionId) -> Option<(NodeId, &'static str)> {
+fn no_initial(graph: &Graph, region: RegionId, starts: &[NodeId], reason: &str) -> Diagnostic {
+    let owner = graph.regions[region].owner;
+    let mut whole = if owner == graph.roots[0] {
+        "the diagram".to_owned()
+    } else {
+        format!("`{}`", graph.called(owner))
+    };
+    let regions = &graph.nodes[owner].regions;
+    if let (2.., Some(index)) = (regions.len(), regions.iter().position(|&each| each == region)) {
+        whole = format!("region {} of {whole}", index + 1);
+    }
+    let names: Vec<&str> = starts.iter().map(|&start| graph.called(start)).collect();
+    let message = format!(
+        "{whole} has no initial arrow, so it starts in `{}`, {reason}",
+        names.join("` or `")
+    );
+    Diagnostic::warning(graph.nodes[starts[0]].span, message)
+        .of_check("no-initial")
+        .about(graph.called(owner))
+        .with_hint("draw an arrow from an initial dot to the state that comes first")
+}
+
+fn likeliest_starts(graph: &Graph, region: RegionId) -> Option<(Vec<NodeId>, &'static str)> {
     let can_start = |node: NodeId| {
         let kind = graph.nodes[node].kind;
         matches!(
@@ -163,12 +192,17 @@ fn likeliest_start(graph: &Graph, region: RegionId) -> Option<(NodeId, &'static 
     let never_entered: Vec<NodeId> =
         candidates.iter().copied().filter(|&node| !is_entered(node)).collect();
     let is_state = |&node: &NodeId| graph.nodes[node].kind == VertexKind::State;
+    // Machines that are drawn side by side each have an initial arrow of their own.
+    let is_machine =
+        |&node: &NodeId| graph.nodes[node].regions.iter().any(|&inner| has_start(graph, inner));
+    let machines: Vec<NodeId> = never_entered.iter().copied().filter(is_machine).collect();
     // A pseudostate that nothing enters can be nothing but a start.
     match (never_entered.iter().copied().find(|node| !is_state(node)), &never_entered[..]) {
-        (Some(only), _) | (None, &[only]) => Some((only, "which nothing enters")),
+        (Some(only), _) | (None, &[only]) => Some((vec![only], "which nothing enters")),
+        _ if machines.len() > 1 => Some((machines, "which nothing enters")),
         _ => {
             let first = candidates.into_iter().find(is_state).or(graph.finals_in(region).next())?;
-            Some((first, "the first state named"))
+            Some((vec![first], "the first state named"))
         }
     }
 }

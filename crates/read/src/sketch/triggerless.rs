@@ -39,11 +39,12 @@ pub(super) fn read(graph: &mut Graph, items: &mut Vec<Item>, open: &mut Open, no
 }
 
 /// Whether `state` has a final state directly inside it, so that its end is drawn.
-pub(super) fn completes(graph: &Graph, state: NodeId) -> bool {
-    let node = &graph.nodes[state];
-    let regions = &graph.nodes[node.submachine.unwrap_or(state)].regions;
-    node.written.submachine.is_some()
-        || regions.iter().any(|&region| graph.finals_in(region).next().is_some())
+fn completes(graph: &Graph, state: NodeId) -> bool {
+    graph.nodes[state].written.submachine.is_some()
+        || graph
+            .regions_inside(state)
+            .iter()
+            .any(|&region| graph.finals_in(region).next().is_some())
 }
 
 /// A completion event is lost if a guard in prose is false just then, though it may hold later.
@@ -63,7 +64,7 @@ fn is_complete(graph: &Graph, state: NodeId, span: Span) -> Expr {
         }
         Expr { kind: ExprKind::In(None, path), span }
     };
-    let regions = graph.nodes[submachine.unwrap_or(state)].regions.iter();
+    let regions = graph.regions_inside(state).iter();
     let ends = regions.map(|&region| graph.finals_in(region).map(is_in).collect::<Vec<_>>());
     condition::all(
         ends.filter(|finals| !finals.is_empty())
