@@ -86,14 +86,14 @@ impl<'a> Checker<'a> {
 
     fn constant(&mut self, expr: &'a syntax::Expr, like: Option<&Ty>) -> Outcome<Typed> {
         let value = self.value_like(expr, like)?;
-        self.require_constants(value.scalars.clone())?;
+        self.require_constants(&value.scalars)?;
         Ok(value)
     }
 
     /// The scalars of a constant of the type `ty`.
     pub(super) fn constant_of(&mut self, expr: &'a syntax::Expr, ty: &Ty) -> Outcome<Vec<Value>> {
         let scalars = self.stored(expr, ty)?;
-        self.require_constants(scalars)
+        self.require_constants(&scalars)
     }
 
     pub(super) fn number(&mut self, expr: &'a syntax::Expr) -> Outcome<Value> {
@@ -113,17 +113,17 @@ impl<'a> Checker<'a> {
         })
     }
 
-    pub(super) fn require_constants(&mut self, scalars: Vec<Expr>) -> Outcome<Vec<Value>> {
+    pub(super) fn require_constants(&mut self, scalars: &[Expr]) -> Outcome<Vec<Value>> {
         scalars
-            .into_iter()
-            .map(|each| fold::value_of(&each).ok_or_else(|| self.not_constant(each)))
+            .iter()
+            .map(|each| fold::value_of(each).ok_or_else(|| self.not_constant(each)))
             .collect()
     }
 
     /// Finds the part that kept `expr` from being folded.
-    fn not_constant(&mut self, mut expr: Expr) -> Reported {
+    fn not_constant(&mut self, expr: &Expr) -> Reported {
         let (mut varying, mut failing) = (None, None);
-        fold::walk(&mut expr, &mut |part| match &part.kind {
+        expr.walk(&mut |part| match &part.kind {
             ExprKind::Within { value, low, high } => {
                 let outside = fold::value_of(value)
                     .map(|value| format!("{value} lies outside {low}..{high}"));

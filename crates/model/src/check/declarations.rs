@@ -108,6 +108,9 @@ impl<'a> Declarations<'a> {
             Item::Type(_, ty) => {
                 self.types.insert(name, NamedType::Alias(ty));
             }
+            Item::Enum(Name { span, .. }, literals) if literals.is_empty() => {
+                report.error(*span, format!("the enum `{name}` has no literals"), "give it at least one");
+            }
             Item::Enum(_, literals) => self.declare_enum(name, literals, report),
             Item::Machine(machine) => {
                 self.types.insert(name, NamedType::Machine(self.machines.push(machine)));

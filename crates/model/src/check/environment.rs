@@ -112,7 +112,7 @@ impl<'a> Checker<'a> {
     fn recipient(&mut self, target: Option<&'a syntax::Expr>, line: Span) -> Outcome<ObjectId> {
         let reference = self.subject(target, line)?.scalars;
         let span = target.map_or(line, |target| target.span);
-        ObjectId::referred_to_by(self.require_constants(reference)?[0]).ok_or_else(|| {
+        ObjectId::referred_to_by(self.require_constants(&reference)?[0]).ok_or_else(|| {
             self.wrong_value(span, "nothing can be sent to `none`", "name an object")
         })
     }
@@ -125,7 +125,7 @@ impl<'a> Checker<'a> {
         let name = &delivery.message.event;
         let event = self.signal(name)?;
         let arguments =
-            self.arguments(event, &delivery.message).and_then(|it| self.require_constants(it));
+            self.arguments(event, &delivery.message).and_then(|it| self.require_constants(&it));
         let mut mentioning =
             self.model.objects.iter().filter(|(_, object)| object.mentions.contains(&event));
         let target =

@@ -186,8 +186,8 @@ pub(super) fn let_in(bindings: Vec<(LocalId, Expr)>, body: Expr, span: Span) -> 
     Expr { bounds: body.bounds, kind: ExprKind::Let(bindings, body.into()), span }
 }
 
-/// Calls `visit` on the expression and on all inside it, each before its operands.
-pub(super) fn walk(expr: &mut Expr, visit: &mut impl FnMut(&mut Expr)) {
+/// Lets `visit` change the expression and all inside it, each before its operands.
+pub(super) fn rewrite(expr: &mut Expr, visit: &mut impl FnMut(&mut Expr)) {
     visit(expr);
     let operands: Vec<&mut Expr> = match &mut expr.kind {
         ExprKind::Read(Place::Element { offset: only, .. })
@@ -213,7 +213,7 @@ pub(super) fn walk(expr: &mut Expr, visit: &mut impl FnMut(&mut Expr)) {
         | ExprKind::Happened(_) => Vec::new(),
     };
     for operand in operands {
-        walk(operand, visit);
+        rewrite(operand, visit);
     }
 }
 

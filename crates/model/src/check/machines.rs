@@ -1,12 +1,14 @@
 //! Copies a chart into the model for one object, with its labels elaborated.
 
+use rustc_hash::FxHashSet;
+
 use super::Checker;
 use super::chart::{self, Kind, OUTERMOST, Origins, ROOT, Site};
 use super::limits::MAX_QUEUE;
 use super::report::Outcome;
 use super::scope::{Purpose, Scope};
 use crate::checked::{
-    Guard, Invariant, Object, ObjectId, Region, State, Transition, Trigger, Vertex, VertexKind,
+    Behavior, Guard, Invariant, Object, ObjectId, Region, State, Transition, Trigger, Vertex, VertexKind,
 };
 use crate::syntax::{self, BehaviorKind};
 
@@ -124,7 +126,7 @@ impl<'a> Checker<'a> {
             let (bound, behavior) =
                 (this.bind_parameters(event, binding), this.behavior(&syntax.behavior));
             forms.by_event.extend(bound.map(|(event, parameters)| {
-                (event, crate::checked::Behavior { parameters, ..behavior })
+                (event, Behavior { parameters, ..behavior })
             }));
         });
     }
@@ -132,7 +134,7 @@ impl<'a> Checker<'a> {
     fn transition(&mut self, object: ObjectId, transition: &chart::Transition<'a>) -> Transition {
         let scope = |site| Scope::new(Some((object, site)), Purpose::Step);
         let triggered = |site| scope(site).with_origins(transition.origins.clone());
-        let (mut triggers, mut named) = (Vec::new(), rustc_hash::FxHashSet::default());
+        let (mut triggers, mut named) = (Vec::new(), FxHashSet::default());
         for &(site, trigger) in &transition.triggers {
             // A redefinition may repeat a trigger that it inherits.
             match self.in_scope(scope(site), |this| this.trigger(trigger)) {

@@ -8,7 +8,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::chart::{Chart, InstanceId, OUTERMOST};
-use super::declarations::MachineId;
+use super::declarations::{Distinct, MachineId};
 use super::limits::MAX_OBJECTS;
 use super::report::{Outcome, Reported};
 use super::scope::{Meaning, Purpose, Scope};
@@ -180,7 +180,7 @@ impl<'a> Checker<'a> {
                 .iter()
                 .map(|it| &it.name)
                 .chain(instance.variables.iter().map(|it| &it.name));
-            super::declarations::Distinct::require(names.clone(), &mut self.report);
+            Distinct::require(names.clone(), &mut self.report);
             self.objects[object].attributes[id] =
                 names.map(|name| (name.text.as_str(), Meaning::Pending)).collect();
             self.in_scope(

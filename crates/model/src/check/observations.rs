@@ -71,7 +71,7 @@ impl<'a> Checker<'a> {
         let event = self.event(&pattern.event)?;
         let arguments = self.open_arguments(event, pattern)?.into_iter();
         let fixed = arguments
-            .map(|each| each.map(|it| Ok(self.require_constants(vec![it])?[0])).transpose());
+            .map(|each| each.map(|it| Ok(self.require_constants(&[it])?[0])).transpose());
         Ok((event, all(fixed)?))
     }
 
@@ -162,16 +162,16 @@ impl<'a> Checker<'a> {
         };
         // Where the machine has no object, its stand-in tells the type of what cannot be read.
         let members = self.members[machine].clone();
-        let Some(first) = members.first().copied().or(self.stand_ins[machine]) else {
-            let message =
-                format!("`{}` has no objects", self.declarations.machines[machine].name.text);
-            return Err(self.report.error(
-                reference_span,
-                message,
-                "a submachine is part of the object that uses it",
-            ));
+        let first = members.first().copied().or(self.stand_ins[machine]);
+        let mut ty = match first.map(|first| read(self, first)) {
+            Some(Ok(value)) => value.ty,
+            Some(Err(reported)) if !members.is_empty() || self.report.has_errors() => return Err(reported),
+            _ => {
+                let name = &self.declarations.machines[machine].name.text;
+                let hint = format!("make one: `object first = {name}(…)`");
+                return Err(self.report.error(reference_span, format!("`{name}` has no objects"), hint));
+            }
         };
-        let mut ty = read(self, first)?.ty;
         let mut cases = vec![Vec::new(); ty.size()];
         for &object in members.iter() {
             let value = read(self, object)?;

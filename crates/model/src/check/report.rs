@@ -62,6 +62,10 @@ impl Report {
         self.add(error.with_related(first, "first declared here").with_hint("rename or remove one"))
     }
 
+    pub fn has_errors(&self) -> bool {
+        !self.diagnostics.is_empty()
+    }
+
     /// In the order of the text.
     pub fn finish(mut self) -> Vec<Diagnostic> {
         self.diagnostics.sort_by_key(|each| (each.span.file, each.span.start));

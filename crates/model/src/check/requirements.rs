@@ -78,7 +78,7 @@ impl<'a> Checker<'a> {
         let conditions = all(conditions.into_iter().map(|each| self.condition(each)));
         if let Some(bound) = bound {
             let time = self.time(bound)?;
-            self.require_constants(vec![time])?;
+            self.require_constants(&[time])?;
         }
         conditions.map(|_| Property::Temporal { form })
     }

@@ -10,6 +10,7 @@ use super::report::{Outcome, Reported};
 use super::types::{Ty, Typed};
 use super::{Checker, fold};
 use crate::Span;
+use crate::syntax::Name;
 use crate::checked::{Expr, ExprKind, Local, LocalId, ObjectId, Type, VariableId};
 
 /// What a name stands for.
@@ -156,7 +157,7 @@ impl<'a> Checker<'a> {
         let (mut copy, mut size, mut unknown) = (expr.clone(), 0, None);
         // A local is bound in one place, so each copy of an inlined function gets its own.
         let mut renewed = FxHashMap::default();
-        fold::walk(&mut copy, &mut |part| {
+        fold::rewrite(&mut copy, &mut |part| {
             size += 1;
             match &mut part.kind {
                 ExprKind::Unknown(None) => unknown = Some(part.span),
@@ -192,7 +193,7 @@ impl<'a> Checker<'a> {
     }
 
     /// Binds `name` to new locals that can hold any value of `ty`.
-    pub(super) fn bind_locals(&mut self, name: &'a crate::syntax::Name, ty: &Ty) -> Vec<LocalId> {
+    pub(super) fn bind_locals(&mut self, name: &'a Name, ty: &Ty) -> Vec<LocalId> {
         let names = ty.scalar_names(&name.text).into_iter();
         let (locals, scalars) =
             names.map(|each| self.new_local(each, self.scalar_type(ty), name.span)).unzip();

@@ -2,13 +2,13 @@
 
 use super::limits::MAX_CHOICES;
 use super::names::Referent;
-use super::report::{Outcome, all};
+use super::report::{Outcome, Reported, all};
 use super::scope::{Meaning, Purpose};
 use super::types::{NUMBER, Ty, Typed};
 use super::{Checker, fold};
 use crate::Span;
 use crate::checked::{
-    Behavior, Expr, ExprKind, LogPart, Operator, Place, Statement, StatementKind, Type,
+    Behavior, EventId, Expr, ExprKind, LogPart, Operator, Place, Statement, StatementKind, Type,
 };
 use crate::syntax::{self, Message, Name, StatementKind as Syntax};
 
@@ -118,7 +118,7 @@ impl<'a> Checker<'a> {
         if is_own && !is_foreign { Ok((ty, places)) } else { Err(self.not_assignable(place)) }
     }
 
-    fn not_assignable(&mut self, place: &syntax::Expr) -> super::report::Reported {
+    fn not_assignable(&mut self, place: &syntax::Expr) -> Reported {
         let mut base = place;
         while let syntax::ExprKind::Index(array, _) = &base.kind {
             base = array;
@@ -206,7 +206,7 @@ impl<'a> Checker<'a> {
     fn sent_signal(
         &mut self,
         message: &'a Message,
-    ) -> Outcome<(crate::checked::EventId, Vec<Expr>)> {
+    ) -> Outcome<(EventId, Vec<Expr>)> {
         let event = self.signal(&message.event)?;
         if !self.rehearsing {
             self.sent.insert(event);

@@ -35,6 +35,18 @@ impl Ty {
         }
     }
 
+    /// The type, the type of its elements, and so on.
+    fn levels(&self) -> impl Iterator<Item = &Ty> {
+        std::iter::successors(Some(self), |ty| match ty {
+            Ty::Array(element, _) => Some(element),
+            _ => None,
+        })
+    }
+
+    fn dimensions(&self) -> usize {
+        self.levels().count() - 1
+    }
+
     pub fn scalar(&self) -> &Ty {
         match self {
             Ty::Array(element, _) => element.scalar(),
@@ -111,12 +123,8 @@ impl<'a> Checker<'a> {
     }
 
     pub(super) fn array(&mut self, element: Ty, length: usize, span: Span) -> Outcome<Ty> {
-        let dimensions = std::iter::successors(Some(&element), |ty| match ty {
-            Ty::Array(inner, _) => Some(inner),
-            _ => None,
-        });
-        if dimensions.count() > MAX_DIMENSIONS {
-            let message = format!("this array has more than {} dimensions", MAX_DIMENSIONS);
+        if element.dimensions() >= MAX_DIMENSIONS {
+            let message = format!("this array has more than {MAX_DIMENSIONS} dimensions");
             return Err(self.report.error(span, message, "merge some of them"));
         }
         if element.size().saturating_mul(length) > MAX_LENGTH {
@@ -241,14 +249,7 @@ impl<'a> Checker<'a> {
     /// One value serves for every element of an array.
     pub(super) fn stored(&mut self, expr: &'a syntax::Expr, ty: &Ty) -> Outcome<Vec<Expr>> {
         let value = self.value_like(expr, Some(ty))?;
-        let mut element = ty;
-        while let Ty::Array(inner, _) = element
-            && value.ty.size() < element.size()
-            && (!matches!(value.ty, Ty::Array(..)) || value.ty.size() <= inner.size())
-        {
-            element = inner;
-        }
-        let element = if matches!(value.ty, Ty::Array(..)) { element } else { ty.scalar() };
+        let element = ty.levels().find(|level| level.dimensions() == value.ty.dimensions()).unwrap_or(ty);
         self.require_type(&value.ty, element, expr.span)?;
         let mut scalars = value.scalars;
         let distinct = scalars.len();

@@ -1,4 +1,6 @@
+mod cases;
 mod entry;
+mod language;
 mod outline;
 mod random;
 mod sketch;
