@@ -109,7 +109,11 @@ impl<'a> Declarations<'a> {
                 self.types.insert(name, NamedType::Alias(ty));
             }
             Item::Enum(Name { span, .. }, literals) if literals.is_empty() => {
-                report.error(*span, format!("the enum `{name}` has no literals"), "give it at least one");
+                report.error(
+                    *span,
+                    format!("the enum `{name}` has no literals"),
+                    "give it at least one",
+                );
             }
             Item::Enum(_, literals) => self.declare_enum(name, literals, report),
             Item::Machine(machine) => {

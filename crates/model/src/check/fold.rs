@@ -72,7 +72,8 @@ pub(super) fn count(mut operands: Vec<Expr>, span: Span) -> Expr {
 /// `None` if the result might not fit a [`Value`], or its negation might not.
 pub(super) fn binary(operator: Operator, left: Expr, right: Expr, span: Span) -> Option<Expr> {
     let (low, high) = binary_bounds(operator, left.bounds, right.bounds);
-    let bounds = (-Value::try_from(-low).ok()?, Value::try_from(high).ok()?);
+    let fitting = |end| Value::try_from(end).ok().filter(|&end| end != Value::MIN);
+    let bounds = (fitting(low)?, fitting(high)?);
     let folded =
         value_of(&left).zip(value_of(&right)).and_then(|(left, right)| operator.apply(left, right));
     Some(match folded {

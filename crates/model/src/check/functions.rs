@@ -2,7 +2,7 @@
 
 use super::chart::{OUTERMOST, Site};
 use super::declarations::Distinct;
-use super::report::{Outcome, Reported, counted};
+use super::report::{Outcome, Reported, all, counted};
 use super::scope::{Purpose, Scope};
 use super::types::{NUMBER, Ty, Typed};
 use super::{Checker, fold};
@@ -191,8 +191,7 @@ impl<'a> Checker<'a> {
         Distinct::require(function.parameters.iter().map(|each| &each.name), &mut self.report);
         // Any error has been reported, and nothing depends on the outcome.
         self.inside(callee, &function.name, Scope::new(home, Purpose::Any), |this| {
-            let types =
-                super::report::all(function.parameters.iter().map(|each| this.ty(&each.ty)))?;
+            let types = all(function.parameters.iter().map(|each| this.ty(&each.ty)))?;
             this.rehearse(true, |this| {
                 for (parameter, ty) in function.parameters.iter().zip(types) {
                     let sample = this.sample(ty, parameter.name.span);

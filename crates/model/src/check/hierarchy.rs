@@ -1,7 +1,7 @@
 //! Which machines extend or contain which.
 
 use super::declarations::{Declarations, MachineId};
-use super::report::{Outcome, Report, ill_formed};
+use super::report::{Outcome, Report, all, ill_formed};
 use crate::arena::IdMap;
 use crate::syntax::{Machine, Member, Name};
 
@@ -23,7 +23,7 @@ impl Hierarchy {
         let bases = machines.values().map(|machine| {
             machine.extends.as_ref().map(|base| declarations.machine(base, report)).transpose()
         });
-        let bases = super::report::all(bases);
+        let bases = all(bases);
         refuse_cycles(declarations, &parts, report)?;
         let mut is_part = machines.map(|_| false);
         for &(part, _) in parts.values().flatten() {

@@ -19,7 +19,7 @@ pub const MAX_MAGNITUDE: Value = u32::MAX as Value;
 pub const MAX_CHART: usize = 200_000;
 
 /// Vertices, transitions, variables, statements and operations in all, after elaboration.
-pub const MAX_SIZE: usize = 2_000_000;
+pub const MAX_SIZE: usize = 1_000_000;
 
 /// Nesting of statements and expressions, through the functions and constants that they use.
 pub const MAX_DEPTH: usize = 150;

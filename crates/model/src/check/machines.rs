@@ -8,7 +8,8 @@ use super::limits::MAX_QUEUE;
 use super::report::Outcome;
 use super::scope::{Purpose, Scope};
 use crate::checked::{
-    Behavior, Guard, Invariant, Object, ObjectId, Region, State, Transition, Trigger, Vertex, VertexKind,
+    Behavior, Guard, Invariant, Object, ObjectId, Region, State, Transition, Trigger, Vertex,
+    VertexKind,
 };
 use crate::syntax::{self, BehaviorKind};
 
@@ -125,9 +126,9 @@ impl<'a> Checker<'a> {
             let event = this.event(&binding.event);
             let (bound, behavior) =
                 (this.bind_parameters(event, binding), this.behavior(&syntax.behavior));
-            forms.by_event.extend(bound.map(|(event, parameters)| {
-                (event, Behavior { parameters, ..behavior })
-            }));
+            forms.by_event.extend(
+                bound.map(|(event, parameters)| (event, Behavior { parameters, ..behavior })),
+            );
         });
     }
 

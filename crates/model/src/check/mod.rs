@@ -124,7 +124,7 @@ struct Checker<'a> {
     hierarchy: Hierarchy,
     model: CheckedModel,
 
-    charts: IdMap<MachineId, Option<Rc<Chart<'a>>>>,
+    charts: IdMap<MachineId, Option<Outcome<Rc<Chart<'a>>>>>,
     /// The model's objects, then the stand-ins.
     objects: IdMap<ObjectId, objects::Entry<'a>>,
     /// Whether all have their parameters and variables, so that one may be read from outside.

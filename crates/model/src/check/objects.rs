@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use super::chart::{Chart, InstanceId, OUTERMOST};
 use super::declarations::{Distinct, MachineId};
 use super::limits::MAX_OBJECTS;
-use super::report::{Outcome, Reported};
+use super::report::Outcome;
 use super::scope::{Meaning, Purpose, Scope};
 use super::types::{NUMBER, Ty, Typed};
 use super::{Checker, fold, rules};
@@ -150,11 +150,11 @@ impl<'a> Checker<'a> {
         self.spend(1, span)?;
         let chart = self.charts[machine].get_or_insert_with(|| {
             let chart =
-                Chart::build(machine, &self.declarations, &self.hierarchy, &mut self.report);
+                Chart::build(machine, &self.declarations, &self.hierarchy, &mut self.report)?;
             rules::check(&chart, self.settings.strict, &mut self.report);
-            Rc::new(chart)
+            Ok(Rc::new(chart))
         });
-        let chart = Rc::clone(chart);
+        let chart = chart.clone()?;
         self.spend(chart.vertices.len() + chart.transitions.len(), span)?;
         let first = self.objects.values().last().map_or(
             (VertexId(0), RegionId(0), TransitionId(0)),
@@ -263,10 +263,7 @@ impl<'a> Checker<'a> {
         let span = variable.name.span;
         let declared =
             self.ty(&variable.ty).and_then(|ty| self.spend(ty.size(), span).map(|()| ty));
-        let ty = match declared {
-            Ok(ty) => ty,
-            Err(Reported) => return Meaning::Failed,
-        };
+        let Ok(ty) = declared else { return Meaning::Failed };
         let scalar = self.scalar_type(&ty);
         let given =
             variable.initial.as_ref().and_then(|initial| self.constant_of(initial, &ty).ok());

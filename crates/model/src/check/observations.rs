@@ -70,8 +70,8 @@ impl<'a> Checker<'a> {
     ) -> Outcome<(EventId, Vec<Option<Value>>)> {
         let event = self.event(&pattern.event)?;
         let arguments = self.open_arguments(event, pattern)?.into_iter();
-        let fixed = arguments
-            .map(|each| each.map(|it| Ok(self.require_constants(&[it])?[0])).transpose());
+        let fixed =
+            arguments.map(|each| each.map(|it| Ok(self.require_constants(&[it])?[0])).transpose());
         Ok((event, all(fixed)?))
     }
 
@@ -165,11 +165,17 @@ impl<'a> Checker<'a> {
         let first = members.first().copied().or(self.stand_ins[machine]);
         let mut ty = match first.map(|first| read(self, first)) {
             Some(Ok(value)) => value.ty,
-            Some(Err(reported)) if !members.is_empty() || self.report.has_errors() => return Err(reported),
+            Some(Err(reported)) if !members.is_empty() || self.report.has_errors() => {
+                return Err(reported);
+            }
             _ => {
                 let name = &self.declarations.machines[machine].name.text;
                 let hint = format!("make one: `object first = {name}(…)`");
-                return Err(self.report.error(reference_span, format!("`{name}` has no objects"), hint));
+                return Err(self.report.error(
+                    reference_span,
+                    format!("`{name}` has no objects"),
+                    hint,
+                ));
             }
         };
         let mut cases = vec![Vec::new(); ty.size()];

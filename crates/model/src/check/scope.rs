@@ -10,8 +10,8 @@ use super::report::{Outcome, Reported};
 use super::types::{Ty, Typed};
 use super::{Checker, fold};
 use crate::Span;
-use crate::syntax::Name;
 use crate::checked::{Expr, ExprKind, Local, LocalId, ObjectId, Type, VariableId};
+use crate::syntax::Name;
 
 /// What a name stands for.
 #[derive(Clone)]

@@ -203,10 +203,7 @@ impl<'a> Checker<'a> {
         Ok(StatementKind::Let(bindings))
     }
 
-    fn sent_signal(
-        &mut self,
-        message: &'a Message,
-    ) -> Outcome<(EventId, Vec<Expr>)> {
+    fn sent_signal(&mut self, message: &'a Message) -> Outcome<(EventId, Vec<Expr>)> {
         let event = self.signal(&message.event)?;
         if !self.rehearsing {
             self.sent.insert(event);

@@ -58,7 +58,7 @@ impl<'a> Checker<'a> {
         }
         if has_unit {
             self.durations.first_with_unit.get_or_insert(expr.span);
-        } else if !matches!(time.kind, crate::checked::ExprKind::Constant(0)) {
+        } else if time.bounds != (0, 0) {
             self.durations.first_without.get_or_insert(expr.span);
         }
         Ok(time)

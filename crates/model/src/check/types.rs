@@ -249,7 +249,8 @@ impl<'a> Checker<'a> {
     /// One value serves for every element of an array.
     pub(super) fn stored(&mut self, expr: &'a syntax::Expr, ty: &Ty) -> Outcome<Vec<Expr>> {
         let value = self.value_like(expr, Some(ty))?;
-        let element = ty.levels().find(|level| level.dimensions() == value.ty.dimensions()).unwrap_or(ty);
+        let element =
+            ty.levels().find(|level| level.dimensions() == value.ty.dimensions()).unwrap_or(ty);
         self.require_type(&value.ty, element, expr.span)?;
         let mut scalars = value.scalars;
         let distinct = scalars.len();

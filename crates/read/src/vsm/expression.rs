@@ -175,7 +175,7 @@ impl Parser<'_> {
     fn observes_implied_object(&self, word: &str) -> bool {
         // In `sent in S` and `sent received go`, the first word names an object.
         let is_object = self.infix_word(1) && self.is_name(2) && self.starts_operand(2);
-        let has_subject = self.is_name(1) && self.starts_operand(1) && !is_object;
+        let has_subject = self.is_name(1) && (word == "in" || self.starts_operand(1)) && !is_object;
         has_subject && word != "finished" && OBSERVATIONS.contains(&word)
     }
 

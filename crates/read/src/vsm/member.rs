@@ -1,8 +1,8 @@
 //! What stands in the body of a machine, a state or a region.
 
 use veristate_model::syntax::{
-    BehaviorKind, Guard, InternalTransition, Label, MAX_STATE_DEPTH, Member, Name, PseudostateKind,
-    Region, Source, State, StateBehavior, Transition, Trigger,
+    Behavior, BehaviorKind, Guard, InternalTransition, Label, MAX_STATE_DEPTH, Member, Name,
+    PseudostateKind, Region, Source, State, StateBehavior, Transition, Trigger,
 };
 
 use super::Parsed;
@@ -206,4 +206,4 @@ impl Parser<'_> {
 }
 
 /// How a label's effect is read: to the end of the line in a file, to the end of a fragment.
-type Effect<P> = fn(&mut P) -> Parsed<veristate_model::syntax::Behavior>;
+type Effect<P> = fn(&mut P) -> Parsed<Behavior>;

@@ -13,7 +13,9 @@ use super::{EVERYTHING, check_with, model};
 fn shown(model: &CheckedModel, expr: &Expr) -> String {
     let head = match &expr.kind {
         ExprKind::Constant(value) => return value.to_string(),
-        ExprKind::Read(Place::Variable(variable)) => return model.variables[*variable].name.clone(),
+        ExprKind::Read(Place::Variable(variable)) => {
+            return model.variables[*variable].name.clone();
+        }
         ExprKind::Local(local) => return model.locals[*local].name.clone(),
         ExprKind::In(state) => return format!("in {}", model.path(*state)),
         ExprKind::Argument(places) => {
@@ -25,7 +27,8 @@ fn shown(model: &CheckedModel, expr: &Expr) -> String {
         ExprKind::Within { low, high, .. } => format!("{low}..{high}"),
         other => format!("{other:?}").chars().take_while(char::is_ascii_alphabetic).collect(),
     };
-    let operands: Vec<String> = expr.operands().into_iter().map(|each| shown(model, each)).collect();
+    let operands: Vec<String> =
+        expr.operands().into_iter().map(|each| shown(model, each)).collect();
     format!("{head}({})", operands.join(", "))
 }
 
@@ -57,27 +60,57 @@ fn expressions_are_folded_and_bounded() {
           state S
         }";
     let watched = [
-        "1 + 2 * 3 - -7 / 2 % 2", "x - y", "x * y", "y / x", "y % 4", "abs(y)", "min(x, y)", "1 / BUG",
-        "BUG == 1 and 1 / BUG > 0", "f and BUG == 1", "f or true or x > 0", "x > 3", "not f implies f implies f",
-        "if BUG == 0 then x else y", "count i in 0..2: i > 0 and x == i", "forall i in 1..0: false",
-        "a[1][1]", "a[x][1]", "a[y][0]", "a[4][0]", "a[0] == [0, 1]", "T[1]", "T[x]", "T[3]",
-        "half(4)", "half(x)", "half(y)", "peer.x", "peer in S", "in S", "finished",
+        "1 + 2 * 3 - -7 / 2 % 2",
+        "x - y",
+        "x * y",
+        "y / x",
+        "y % 4",
+        "abs(y)",
+        "min(x, y)",
+        "1 / BUG",
+        "BUG == 1 and 1 / BUG > 0",
+        "f and BUG == 1",
+        "f or true or x > 0",
+        "x > 3",
+        "not f implies f implies f",
+        "if BUG == 0 then x else y",
+        "count i in 0..2: i > 0 and x == i",
+        "forall i in 1..0: false",
+        "a[1][1]",
+        "a[x][1]",
+        "a[y][0]",
+        "a[4][0]",
+        "a[0] == [0, 1]",
+        "T[1]",
+        "T[x]",
+        "T[3]",
+        "half(4)",
+        "half(x)",
+        "half(y)",
+        "peer.x",
+        "peer in S",
+        "in S",
+        "finished",
     ];
     let outcome = check_with(text, |place| Settings {
         watches: watched.map(|each| vsm::expression(each, place(each)).unwrap()).into(),
         ..Settings::default()
     });
     let (watches, model) = (outcome.checked.watches.clone(), outcome.model());
-    let line = |(text, (expr, _)): (&str, &(Expr, Type))| format!("{text}  =>  {}  {:?}\n", shown(&model, expr), expr.bounds);
+    let line = |(text, (expr, _)): (&str, &(Expr, Type))| {
+        format!("{text}  =>  {}  {:?}\n", shown(&model, expr), expr.bounds)
+    };
     insta::assert_snapshot!(watched.into_iter().zip(&watches).map(line).collect::<String>());
 }
 
 #[test]
 fn no_statement_is_folded_away() {
-    let model = model("machine M {
+    let model = model(
+        "machine M {
         initial -> S as T : / if false { }; assert true; for i in 1..2 { let j = i }
         state S
-    }");
+    }",
+    );
     let body = &transition(&model, "T").effect.as_ref().unwrap().body;
     let kinds: Vec<_> = body.iter().map(|statement| &statement.kind).collect();
     use StatementKind::{Assert, Block, If};
@@ -99,14 +132,16 @@ fn each_object_has_the_types_of_its_own_parameters() {
         ..Settings::default()
     })
     .model();
-    let variables: Vec<_> = model.variables.values().map(|it| (&*it.name, it.ty.bounds().1, it.initial)).collect();
+    let variables: Vec<_> =
+        model.variables.values().map(|it| (&*it.name, it.ty.bounds().1, it.initial)).collect();
     assert_eq!(variables, [("a[0]", 1, 1), ("a[0]", 2, 2), ("a[1]", 2, 2)]);
     assert_eq!(model.objects.values().map(|object| object.queue).collect::<Vec<_>>(), [1, 2]);
 }
 
 #[test]
 fn a_parameter_reaches_later_segments_from_each_trigger() {
-    let model = model("signal one(n: 0..1), two(skipped: [bool; 2], n: 0..5)
+    let model = model(
+        "signal one(n: 0..1), two(skipped: [bool; 2], n: 0..5)
         machine M {
           initial -> S
           state S
@@ -116,13 +151,15 @@ fn a_parameter_reaches_later_segments_from_each_trigger() {
           S -> C : two(_, n)
           C -> D
           D -> C as Back : [n > 0]
-        }");
+        }",
+    );
     assert_eq!(guard(&model, "Back"), "Greater(one#0|two#2, 0)");
 }
 
 #[test]
 fn the_nearest_block_decides_which_vertex_is_meant() {
-    let model = model("machine M {
+    let model = model(
+        "machine M {
           initial -> A as Top
           state A
           state P {
@@ -133,7 +170,8 @@ fn the_nearest_block_decides_which_vertex_is_meant() {
           state R { region R { state A } }
           A -> R.A as Short
           A -> M.R.R.A as Full
-        }");
+        }",
+    );
     let targets = ["Top", "Inner", "Short", "Full"].map(|name| target(&model, name));
     assert_eq!(targets, ["M.A", "M.P.A", "M.R.A", "M.R.A"]);
     assert_eq!(guard(&model, "Outwards"), "in M.P.A");
@@ -141,7 +179,8 @@ fn the_nearest_block_decides_which_vertex_is_meant() {
 
 #[test]
 fn a_redefinition_adds_to_what_it_inherits() {
-    let model = model("signal a, b
+    let model = model(
+        "signal a, b
         machine Base {
           var x: bool
           initial -> S
@@ -155,7 +194,8 @@ fn a_redefinition_adds_to_what_it_inherits() {
           state T { state Deep }
           choice J
           T -> J as Changed : a, b
-        }");
+        }",
+    );
     let changed = transition(&model, "Changed");
     assert_eq!((&*changed.subject, changed.triggers.len()), ("T -> J", 2));
     assert!(changed.effect.is_some() && guard(&model, "Changed") == "x");
@@ -166,7 +206,8 @@ fn a_redefinition_adds_to_what_it_inherits() {
 
 #[test]
 fn each_use_of_a_submachine_is_a_copy() {
-    let model = model("machine Sub(start: 0..3) {
+    let model = model(
+        "machine Sub(start: 0..3) {
           var n: 0..3 = start
           state Inner
         }
@@ -175,7 +216,8 @@ fn each_use_of_a_submachine_is_a_copy() {
           state A : Sub(1)
           state B : Sub(2)
           A.Inner -> B.Inner as T : [A.n < B.n]
-        }");
+        }",
+    );
     assert_eq!(guard(&model, "T"), "Less(A.n, B.n)");
     assert_eq!(model.variables.values().map(|it| it.initial).collect::<Vec<_>>(), [1, 2]);
     assert_eq!(model.vertices[transition(&model, "T").targets[0]].subject, "Sub.Inner");
@@ -198,7 +240,8 @@ fn the_implicit_environment_sends_what_nothing_else_does() {
           state S
         }\n";
     let implicit = model(machines);
-    let sent = implicit.environment.values().map(|it| (&*implicit.events[it.event].name, it.target.0));
+    let sent =
+        implicit.environment.values().map(|it| (&*implicit.events[it.event].name, it.target.0));
     assert_eq!(sent.collect::<Vec<_>>(), [("outer", 0), ("deferred", 1)]);
     assert_eq!((implicit.objects.len(), implicit.variables.len()), (2, 0));
     assert!(model(&format!("{machines}environment {{ }}")).environment.is_empty());

@@ -49,15 +49,23 @@ fn strict() {
 #[test]
 fn command_line() {
     let outcome = check_with(EVERYTHING, |place| {
-        let mut define = |name, value| (Name::new(name, place(name)), vsm::expression(value, place(value)).unwrap());
+        let mut define = |name, value| {
+            (Name::new(name, place(name)), vsm::expression(value, place(value)).unwrap())
+        };
         let defines = vec![define("TABEL", "1"), define("TABLE", "true")];
         let requirement = vsm::requirement("always totl > 0", place("always totl > 0")).unwrap();
         Settings {
             defines,
             options: vec![(Name::new("lag", place("lag")), Name::new("far", place("far")))],
-            requirements: vec![Check { name: Name::new("cli-1", requirement.span), family: None, requirement }],
+            requirements: vec![Check {
+                name: Name::new("cli-1", requirement.span),
+                family: None,
+                requirement,
+            }],
             watches: vec![vsm::expression("node[0].seen", place("node[0].seen")).unwrap()],
-            deliveries: ["go", "node[0].put(7, none)", "node[2].go"].map(|it| vsm::delivery(it, place(it)).unwrap()).into(),
+            deliveries: ["go", "node[0].put(7, none)", "node[2].go"]
+                .map(|it| vsm::delivery(it, place(it)).unwrap())
+                .into(),
             strict: false,
         }
     });

@@ -20,7 +20,10 @@ struct Outcome {
 }
 
 /// `settings` is given a function that makes a place for each text of the command line.
-fn check_with(text: &str, settings: impl FnOnce(&mut dyn FnMut(&str) -> Span) -> Settings) -> Outcome {
+fn check_with(
+    text: &str,
+    settings: impl FnOnce(&mut dyn FnMut(&str) -> Span) -> Settings,
+) -> Outcome {
     let mut sources = Sources::default();
     let (file, diagnostics) = vsm::parse(text, sources.add("model.vsm", text));
     let settings = settings(&mut |text| Span::new(sources.add("argument", text), 0..text.len()));

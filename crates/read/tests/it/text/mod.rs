@@ -48,9 +48,7 @@ fn cases(fixture: &str) -> Vec<(String, String)> {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/it/text/fixtures");
     let text = std::fs::read_to_string(folder.join(format!("{fixture}.cases")))
         .expect("the fixture exists");
-    let case =
-        |text: &str| text.split_once('\n').map(|(name, text)| (name.into(), format!("{text}\n")));
-    format!("\n{text}").split("\n=== ").skip(1).filter_map(case).collect()
+    crate::cases::split(&text)
 }
 
 /// The fixtures that the real tools accept.

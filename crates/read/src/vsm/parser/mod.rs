@@ -1,7 +1,9 @@
-//! The cursor over the tokens, and what all parts of the grammar share: keywords, lists, blocks,
-//! limits and recovery.
+//! The cursor over the tokens, and what all parts of the grammar share: keywords, lists, blocks
+//! and limits.
 //!
 //! Inside `( )` and `[ ]` the cursor never rests on a line break.
+
+mod errors;
 
 use std::collections::HashSet;
 use std::ops::Range;
@@ -9,11 +11,9 @@ use std::ops::Range;
 use veristate_model::syntax::{MAX_EXPRESSION_DEPTH, Name, Path};
 use veristate_model::{Diagnostic, Span};
 
+pub(super) use self::errors::error;
 use super::Parsed;
-use super::lexer::{Fault, Kind, Token, tokens};
-
-/// After this many errors the text is most likely not a model, and the rest is not read.
-const MAX_ERRORS: usize = 100;
+use super::lexer::{Kind, Token, tokens};
 
 /// Which words are names where they could also be a keyword in another case, such as `Initial`.
 #[derive(Clone, Copy)]
@@ -263,7 +263,9 @@ impl<'a> Parser<'a> {
         let open = self.advance();
         let value = inside(self)?;
         if !self.at(close) {
-            return Err(Box::new(self.expected(what).with_related(open, "opened here")));
+            let mut error = self.expected(what).with_related(open, "opened here");
+            error.hint.get_or_insert_with(|| "close the bracket, or add an operator".to_owned());
+            return Err(Box::new(error));
         }
         self.open_brackets -= 1;
         self.advance();
@@ -303,80 +305,6 @@ impl<'a> Parser<'a> {
         Err(error(open, "this `{` is never closed", "add the `}` that ends the block"))
     }
 
-    /// Calls `line` for each line up to a `}` or the end. After an error, goes on at the next line.
-    pub fn lines(&mut self, line: &mut dyn FnMut(&mut Self) -> Parsed<()>) {
-        loop {
-            self.eat(Kind::Newline);
-            if self.at_line_end() {
-                return;
-            }
-            let (start, depth) = (self.position, self.depth);
-            if let Err(error) = line(self).and_then(|()| self.line_end()) {
-                (self.depth, self.peak, self.logic) = (depth, depth, Logic::Plain);
-                self.recover(start, error);
-            }
-        }
-    }
-
-    fn line_end(&self) -> Parsed<()> {
-        if self.at_line_end() { Ok(()) } else { Err(self.expected("the end of the line")) }
-    }
-
-    /// Skips what is left of the item that began at `start`, with the blocks that it opens.
-    fn recover(&mut self, start: usize, error: Box<Diagnostic>) {
-        // Once the text has run out, every block that is still open would say so.
-        let ran_out = self.taken_to == self.text.len() || self.at(Kind::End);
-        if !(ran_out
-            && self.diagnostics.last().is_some_and(|last| last.span.start > error.span.start))
-        {
-            self.report(*error);
-        }
-        let failed_at = std::mem::replace(&mut self.position, start);
-        let (mut braces, mut brackets) = (0_usize, 0_usize);
-        let gave_up = self.diagnostics.len() > MAX_ERRORS;
-        self.open_brackets = 0;
-        loop {
-            let past = self.position >= failed_at && braces == 0 && !gave_up;
-            match self.kind(0) {
-                Kind::End => return,
-                Kind::CloseBrace if past => return,
-                Kind::Newline if past && !self.line_goes_on(brackets) => return,
-                Kind::OpenBrace => braces += 1,
-                Kind::CloseBrace => braces = braces.saturating_sub(1),
-                Kind::OpenParenthesis | Kind::OpenBracket => brackets += 1,
-                Kind::CloseParenthesis | Kind::CloseBracket => {
-                    brackets = brackets.saturating_sub(1)
-                }
-                _ => {}
-            }
-            self.advance();
-        }
-    }
-
-    /// At a line break in a faulty item: whether the next line seems to be more of it.
-    fn line_goes_on(&self, open_brackets: usize) -> bool {
-        let next_line = self.tokens[self.position + 1..].iter().map(|token| token.kind);
-        let mut balance = 0_isize;
-        let closes = next_line.take_while(|&kind| kind != Kind::Newline).any(|kind| {
-            balance += isize::from(matches!(kind, Kind::OpenParenthesis | Kind::OpenBracket));
-            balance -= isize::from(matches!(kind, Kind::CloseParenthesis | Kind::CloseBracket));
-            balance < 0
-        });
-        let before = self.tokens[self.position - 1].kind;
-        (open_brackets > 0 && closes) || before == Kind::Comma || self.at_block()
-    }
-
-    pub fn report(&mut self, diagnostic: Diagnostic) {
-        match self.diagnostics.len() {
-            ..MAX_ERRORS => self.diagnostics.push(diagnostic),
-            MAX_ERRORS => {
-                let message = format!("reading stopped after {MAX_ERRORS} errors");
-                self.diagnostics.push(Diagnostic::error(diagnostic.span, message));
-            }
-            _ => {}
-        }
-    }
-
     /// Reads a part of the tree one level further down.
     pub fn nested<T>(&mut self, part: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
         let outer_peak = std::mem::replace(&mut self.peak, self.depth);
@@ -396,68 +324,5 @@ impl<'a> Parser<'a> {
         }
         let message = format!("this is nested more than {MAX_EXPRESSION_DEPTH} deep");
         Err(error(self.span(), message, "split it up with `let` or a function"))
-    }
-
-    /// The error for a token that does not fit.
-    pub fn expected(&self, what: &str) -> Box<Diagnostic> {
-        let (text, mut span) = (self.text(0), self.span());
-        let found = match self.kind(0) {
-            Kind::Invalid(fault) => return invalid(fault, text, span),
-            kind @ (Kind::Newline | Kind::End) => {
-                span = self.span_of(self.taken_to..self.taken_to);
-                if kind == Kind::End { "the end of the text" } else { "the end of the line" }.into()
-            }
-            _ => format!("`{}`", text.trim_matches('`')),
-        };
-        let hint = match self.kind(0) {
-            Kind::Assign => Some("`==` compares, and `=` assigns"),
-            Kind::Semicolon => Some("`;` separates statements; an item ends with its line"),
-            Kind::LongArrow => Some("a transition is written `A -> B`"),
-            Kind::Word if what == "the end of the line" => {
-                Some("write one item on each line, and a name with spaces between backticks")
-            }
-            _ => None,
-        };
-        let error = Diagnostic::error(span, format!("expected {what}, found {found}"));
-        Box::new(Diagnostic { hint: hint.map(String::from), ..error })
-    }
-
-    /// The error for a line that starts with none of `keywords`.
-    pub fn expected_one_of(&self, what: &str, keywords: &[&str]) -> Box<Diagnostic> {
-        let mut error = self.expected(what);
-        if self.at(Kind::Word) {
-            error.hint = veristate_model::did_you_mean(self.text(0), keywords.iter().copied());
-        }
-        error.hint.get_or_insert_with(|| format!("start with one of: {}", keywords.join(", ")));
-        error
-    }
-}
-
-pub(super) fn error(
-    span: Span,
-    message: impl Into<String>,
-    hint: impl Into<String>,
-) -> Box<Diagnostic> {
-    Box::new(Diagnostic::error(span, message).with_hint(hint))
-}
-
-fn invalid(fault: Fault, text: &str, span: Span) -> Box<Diagnostic> {
-    match fault {
-        Fault::StrayCharacter => {
-            let hint = match text {
-                "#" | "'" => "a comment starts with `//`",
-                "&" | "|" => "write `and` or `or`",
-                _ => {
-                    "a name with other characters than letters, digits and `_` goes between backticks"
-                }
-            };
-            error(span, format!("`{}` has no meaning here", text.escape_debug()), hint)
-        }
-        Fault::OpenComment => {
-            let start = Span { end: span.end.min(span.start + 2), ..span };
-            error(start, "this comment is never closed", "end it with `*/`")
-        }
-        Fault::OpenName => error(span, "this name is not closed", "end it with a backtick"),
-        Fault::OpenText => error(span, "this text is not closed", "end it with `\"`"),
     }
 }

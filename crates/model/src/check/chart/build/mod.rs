@@ -1,16 +1,18 @@
 //! Lays the body of each machine in a lineage over the one before, and expands submachines.
 
+mod members;
+
 use rustc_hash::FxHashMap;
 
-use super::connect::{Draft, Drafts, Start};
+use super::connect::Drafts;
 use super::{Chart, Instance, InstanceId, Kind, OUTERMOST, ROOT, Region, Site, Vertex, Written};
 use crate::Span;
-use crate::check::declarations::{Declarations, Distinct, MachineId};
+use crate::check::declarations::{Declarations, MachineId};
 use crate::check::hierarchy::Hierarchy;
 use crate::check::limits::MAX_CHART;
 use crate::check::report::{Outcome, Report, Reported, ill_formed};
 use crate::checked::{PseudostateKind, RegionId, VertexId};
-use crate::syntax::{self, MAX_STATE_DEPTH, Member, Name, Source};
+use crate::syntax::{self, MAX_STATE_DEPTH, Member, Name};
 
 impl<'a> Chart<'a> {
     pub fn build(
@@ -18,7 +20,7 @@ impl<'a> Chart<'a> {
         declarations: &Declarations<'a>,
         hierarchy: &Hierarchy,
         report: &mut Report,
-    ) -> Self {
+    ) -> Outcome<Self> {
         let mut builder = Builder {
             declarations,
             hierarchy,
@@ -36,10 +38,13 @@ impl<'a> Chart<'a> {
         let site = Site { instance: OUTERMOST, generation: 0, state: ROOT, region: None };
         builder.chart.vertices.push(Vertex::new(&name.text, name.span, Kind::State, site));
         builder.instantiate(machine, ROOT, None);
+        if builder.size > MAX_CHART {
+            return Err(builder.too_large());
+        }
         let Builder { mut chart, drafts, .. } = builder;
         chart.index();
         drafts.connect(&mut chart, report);
-        chart
+        Ok(chart)
     }
 }
 
@@ -108,6 +113,7 @@ impl<'a> Builder<'a, '_> {
         for (generation, &each) in lineage.iter().rev().enumerate() {
             let machine = self.declarations.machines[each];
             let site = Site { instance, generation, state: host, region: None };
+            self.size += 1 + machine.parameters.len();
             self.machine = &machine.name.text;
             self.parameters(&machine.parameters, site);
             self.body(&machine.body, site);
@@ -115,22 +121,12 @@ impl<'a> Builder<'a, '_> {
         self.machine = outer;
     }
 
-    fn parameters(&mut self, parameters: &'a [syntax::Parameter], site: Site) {
-        Distinct::require(parameters.iter().map(|each| &each.name), self.report);
-        let known = &mut self.chart.instances[site.instance].parameters;
-        for parameter in parameters {
-            let key = (site.instance, "parameter", parameter.name.text.as_str());
-            let fresh = (known.len(), site.generation, parameter.name.span);
-            put(known, self.attributes.entry(key).or_insert(fresh).0, parameter);
-        }
-    }
-
     /// Only states and regions recurse, and their frames are kept small for deep nesting.
     fn body(&mut self, body: &'a [Member], site: Site) {
         for member in body {
             self.size += 1;
             let outcome = match member {
-                _ if self.size > MAX_CHART => Err(self.too_large()),
+                _ if self.size > MAX_CHART => return,
                 Member::State(state) => self.state(state, site),
                 Member::Region(region) => self.region(region, site),
                 _ => self.flat_member(member, site),
@@ -324,129 +320,5 @@ impl<'a> Builder<'a, '_> {
             known.unwrap_or_else(|| self.add_vertex("initial", span, kind, Some(region), site));
         self.chart.regions[region].initial = Some(vertex);
         Ok(vertex)
-    }
-
-    fn flat_member(&mut self, member: &'a Member, site: Site) -> Outcome<()> {
-        match member {
-            Member::State(_) | Member::Region(_) => unreachable!("`body` takes these"),
-            Member::Final(name) => self.vertex(name, Kind::Final, site).map(drop)?,
-            Member::Pseudostate(kind, name) => {
-                self.vertex(name, Kind::Pseudostate(*kind), site).map(drop)?
-            }
-            Member::Variable(variable) => {
-                let known = self.chart.instances[site.instance].variables.len();
-                let position =
-                    self.attribute("var", &variable.name.text, variable.name.span, known, site)?;
-                put(&mut self.chart.instances[site.instance].variables, position, variable);
-            }
-            Member::Function(function) => {
-                self.attribute("function", &function.name.text, function.name.span, 0, site)?;
-                self.chart.instances[site.instance].functions.insert(&function.name.text, function);
-            }
-            Member::Queue(size) => {
-                self.attribute("queue", "queue", size.span, 0, site)?;
-                self.chart.instances[site.instance].queue = Some(size);
-            }
-            Member::Behavior(behavior) => self.behavior(behavior, site)?,
-            Member::Defer(events) => {
-                let span =
-                    events.first().map_or(self.chart.vertices[site.state].span, |first| first.span);
-                self.only_in_state("defer", span, site)?;
-                self.chart.vertices[site.state].deferred.extend(events);
-            }
-            Member::Invariant(condition) => {
-                self.chart.vertices[site.state].invariants.push((site, condition));
-            }
-            Member::Internal(internal) => {
-                self.only_in_state("on", internal.span, site)?;
-                self.drafts.add(Draft::internal(internal, site));
-            }
-            Member::Transition(transition) => {
-                let start = match &transition.source {
-                    Source::Initial => Start::Initial(self.initial(transition.span, site)?),
-                    Source::Vertices(paths) => Start::Named(paths),
-                };
-                self.drafts.add(Draft::between(transition, start, site));
-            }
-        }
-        Ok(())
-    }
-
-    fn in_machine_body(&self, site: Site) -> bool {
-        site.region.is_none() && self.chart.instances[site.instance].host == site.state
-    }
-
-    /// The position of what it redefines, or else `fresh`.
-    fn attribute(
-        &mut self,
-        keyword: &'static str,
-        name: &'a str,
-        span: Span,
-        fresh: usize,
-        site: Site,
-    ) -> Outcome<usize> {
-        if !self.in_machine_body(site) {
-            let message = format!("`{keyword}` cannot stand in a state or a region");
-            self.report.error(span, message, "move it to the machine's own body");
-        }
-        let key = (site.instance, keyword, name);
-        let position = match self.attributes.get(&key) {
-            Some(&(_, generation, first)) if generation == site.generation => {
-                return Err(self.report.declared_twice(name, span, first));
-            }
-            Some(&(position, ..)) => position,
-            None => fresh,
-        };
-        self.attributes.insert(key, (position, site.generation, span));
-        Ok(position)
-    }
-
-    fn only_in_state(&mut self, keyword: &str, span: Span, site: Site) -> Outcome<()> {
-        let hint = match site.region {
-            Some(_) => "move it into a state, or out of the region",
-            None if self.in_machine_body(site) => {
-                "to have it in every state, put one state around them all"
-            }
-            None => return Ok(()),
-        };
-        Err(self.report.error(
-            span,
-            format!("`{keyword}` can only stand in the body of a state"),
-            hint,
-        ))
-    }
-
-    fn behavior(&mut self, new: &'a syntax::StateBehavior, site: Site) -> Outcome<()> {
-        let (keyword, span) = (new.kind.keyword(), new.behavior.span);
-        self.only_in_state(keyword, span, site)?;
-        let state = &mut self.chart.vertices[site.state];
-        let form = |each: &'a syntax::StateBehavior| {
-            (each.kind, each.event.as_ref().map(|it| &it.event.text))
-        };
-        match state.behaviors.iter_mut().find(|(_, old)| form(old) == form(new)) {
-            Some((old_site, old)) if old_site.generation == site.generation => {
-                let message = format!("`{}` has this `{keyword}` behaviour twice", state.name);
-                let error = ill_formed(
-                    span,
-                    &state.subject,
-                    message,
-                    "write one, with `;` between the statements",
-                );
-                self.report.add(error.with_related(old.behavior.span, "the first is here"));
-                // It stays, so that its names and types are checked too.
-                state.behaviors.push((site, new));
-            }
-            Some(old) => *old = (site, new),
-            None => state.behaviors.push((site, new)),
-        }
-        Ok(())
-    }
-}
-
-/// Replaces the item at `position`, or adds one there.
-fn put<T>(list: &mut Vec<T>, position: usize, item: T) {
-    match list.get_mut(position) {
-        Some(old) => *old = item,
-        None => list.push(item),
     }
 }
