@@ -10,7 +10,7 @@
    article that its bay starts with, so that the initial rack is all zero. */
 int rack[(N + 6) / 7];
 unsigned load : 4, bay : 4;
-hidden byte taken;
+unsigned taken : 4; /* 0 between steps */
 
 #define SHIFT (4 * (bay % 7))
 #define HERE  (((rack[bay / 7] >> SHIFT) & 15) ^ (bay + 1))
@@ -19,7 +19,8 @@ inline exchange() {
   taken = HERE;
   assert(taken != load); /* unique */
   rack[bay / 7] = rack[bay / 7] ^ ((taken ^ load) << SHIFT);
-  load = taken
+  load = taken;
+  taken = 0
 }
 
 active proctype system() {

@@ -8,6 +8,7 @@ use std::collections::BTreeMap;
 
 use crate::keys::{Codec, Dictionary, TooLong};
 use crate::memo::{Found, MOST_SUCCESSORS, Memo, Trial};
+use crate::table::Table;
 use crate::width::{Buffer, Width, quick_hash};
 use crate::{
     GoalId, GoalSet, GroupId, Limits, NextState, PartId, States, Stop, Successors, Worker,
@@ -86,33 +87,30 @@ impl<'s> Expander<'s> {
         }
     }
 
-    /// The keys of whole states.
-    pub fn encode(&mut self, words: usize, states: &States) -> Result<Vec<u64>, TooLong> {
-        let mut keys = vec![0; states.len() * words];
-        for (state, key) in states.iter().zip(keys.chunks_exact_mut(words)) {
-            self.codec.all_parts().try_for_each(|part| self.codec.encode(part, state, key))?;
-        }
-        Ok(keys)
-    }
-
-    /// Leaves the successors of `keys` in `found`.
+    /// Leaves the successors of `keys` in `found`. Groups are put off only if there is a table of the
+    /// `finished` levels, to which nobody adds meanwhile.
     pub fn expand(
         &mut self,
-        width: impl Width,
-        keys: &[u64],
-        settled: &GoalSet,
+        batch: Batch<impl Width>,
+        finished: Option<&Table>,
     ) -> Result<(), Halt> {
-        let count = keys.len() / width.words();
-        self.found.keys.clear();
-        self.found.sources.iter_mut().for_each(Buffer::clear);
-        self.found.stepped.clear();
-        self.found.stepped.resize(count, false);
+        let count = batch.keys.len() / batch.width.words();
+        self.found.begin(count);
         let mut positions = std::mem::take(&mut self.spare[0]);
         positions.clear();
         positions.extend(0..count as u32);
         let shape = self.space.shape();
-        let mut tier = 0;
-        for (id, group) in shape.group_ids().zip(&shape.groups) {
+        let mut groups = shape.group_ids().zip(&shape.groups).peekable();
+        if let Some(finished) = finished {
+            let first_tier = std::iter::from_fn(|| groups.next_if(|(_, group)| group.tier == 0));
+            self.expand_with_proviso(
+                batch,
+                &Vec::from_iter(first_tier.map(|(id, _)| id)),
+                finished,
+            )?;
+        }
+        let (mut tier, done) = (0, self.found.keys.len());
+        for (id, group) in groups {
             if group.tier > tier {
                 tier = group.tier;
                 positions.retain(|&position| !self.found.stepped[position as usize]);
@@ -120,9 +118,56 @@ impl<'s> Expander<'s> {
             if positions.is_empty() {
                 break;
             }
-            self.expand_group(Job { width, keys, settled, group: id }, &positions)?;
+            self.expand_group(batch.turn_of(id), &positions)?;
         }
         self.spare[0] = positions;
+        Ok(self.canonicalize_from(batch.width, done)?)
+    }
+
+    fn expand_with_proviso(
+        &mut self,
+        batch: Batch<impl Width>,
+        groups: &[GroupId],
+        finished: &Table,
+    ) -> Result<(), Halt> {
+        let states = self.codec.states(batch.width.words(), batch.keys);
+        let stride = self.groups.len();
+        let mut put_off = vec![false; states.len() * stride];
+        self.space.reduction().inspect(|reduction| reduction.put_off(&states, &mut put_off));
+        self.found.sources.get_or_insert_default();
+        let mut leads_on = vec![false; states.len()];
+        for are_put_off in [false, true] {
+            let done = self.found.keys.len();
+            for &group in groups {
+                let is_due = |&at: &u32| {
+                    !leads_on[at as usize]
+                        && put_off[at as usize * stride + group.0 as usize] == are_put_off
+                };
+                self.expand_group(
+                    batch.turn_of(group),
+                    &Vec::from_iter((0..states.len() as u32).filter(is_due)),
+                )?;
+            }
+            self.canonicalize_from(batch.width, done)?;
+            for (source, key) in self.found.with_sources(batch.width).filter(|_| !are_put_off) {
+                leads_on[source] = leads_on[source] || !finished.contains(key);
+            }
+        }
+        Ok(())
+    }
+
+    /// Makes the successors in `found` canonical, from the word `first` on.
+    fn canonicalize_from(&mut self, width: impl Width, first: usize) -> Result<(), TooLong> {
+        if let Some(reduction) = self.space.reduction().filter(|it| it.merges_states()) {
+            self.codec.decode(
+                width,
+                &self.found.keys[first..],
+                self.codec.all_parts(),
+                &mut self.states,
+            );
+            reduction.canonicalize(&mut self.states);
+            self.codec.encode_whole(width, &self.states, &mut self.found.keys[first..])?;
+        }
         Ok(())
     }
 
@@ -280,6 +325,20 @@ impl<'s> Expander<'s> {
                 memo.learn(job.width, key, own, fails);
             }
         }
+    }
+}
+
+/// States that are expanded together.
+#[derive(Clone, Copy)]
+pub(crate) struct Batch<'b, W> {
+    pub width: W,
+    pub keys: &'b [u64],
+    pub settled: &'b GoalSet,
+}
+
+impl<'b, W> Batch<'b, W> {
+    fn turn_of(self, group: GroupId) -> Job<'b, W> {
+        Job { width: self.width, keys: self.keys, settled: self.settled, group }
     }
 }
 

@@ -9,7 +9,7 @@ use std::sync::atomic::AtomicBool;
 use crate::expand::{Expander, Halt, keep_least};
 use crate::frontier::{CHUNK, Frontier, Keys};
 use crate::gauge::Gauge;
-use crate::hand::{Hand, Level};
+use crate::hand::{Hand, Level, Stage};
 use crate::keys::{Dictionary, key_words};
 use crate::table::{Means, Table};
 use crate::{GoalId, GoalSet, Limits, NextState, States, Stop, Successors, parallel};
@@ -52,11 +52,15 @@ impl<'s> Crew<'s> {
 
     /// The keys of `states`, as long as keys have become by then.
     pub fn encode(&mut self, states: &States) -> Keys {
-        let expander = &mut self.hands[0].expander;
+        let codec = &mut self.hands[0].expander.codec;
         loop {
             let words = key_words(self.dictionary.bits());
-            let caught_up = expander.codec.catch_up(words as u32 * 64);
-            if let Ok(data) = caught_up.and_then(|()| expander.encode(words, states)) {
+            let mut data = vec![0; states.len() * words];
+            if codec
+                .catch_up(words as u32 * 64)
+                .and_then(|()| codec.encode_whole(words, states, &mut data))
+                .is_ok()
+            {
                 return Keys { words, data };
             }
         }
@@ -77,6 +81,7 @@ pub(crate) struct Explorer<'c, 's> {
     /// The level that is to be expanded next, and its number.
     current: Frontier,
     pub depth: usize,
+    stage: Stage,
     next: Frontier,
     spare: Frontier,
     pub settled: GoalSet,
@@ -94,6 +99,7 @@ impl<'c, 's> Explorer<'c, 's> {
             words,
             current,
             depth: 0,
+            stage: Stage::Store,
             next,
             spare,
             settled,
@@ -104,17 +110,30 @@ impl<'c, 's> Explorer<'c, 's> {
     pub fn start(&mut self) -> Result<Vec<GoalId>, Stop> {
         let mut initial = Successors::new(self.crew.space.shape().words);
         self.crew.space.initial(&self.crew.gauge.limits, &mut initial)?;
+        self.crew
+            .space
+            .reduction()
+            .inspect(|reduction| reduction.canonicalize(&mut initial.states));
         let keys = self.crew.encode(&initial.states);
         self.make_room(Halt::KeysTooLong)?;
-        while let Err(halt) = self.with_level(|hands, level| hands[0].seed(&keys.data, level)) {
-            self.make_room(halt)?;
-        }
-        std::mem::swap(&mut self.current, &mut self.next);
+        let chunks = keys.data.chunks(CHUNK * keys.words);
+        chunks.for_each(|data| self.current.add(Keys { words: keys.words, data: data.to_vec() }));
+        self.finish_stage()?;
         Ok(initial.raised.iter().map(|&(_, goal)| goal).collect())
     }
 
     /// Expands the current level. After a stop it can be called again, and goes on where it was.
     pub fn advance(&mut self) -> Result<(), Stop> {
+        self.finish_stage()?;
+        if self.stage == Stage::Store {
+            self.finish_stage()?;
+        }
+        self.depth += 1;
+        Ok(())
+    }
+
+    /// Uses up the current keys, and makes those that came of them current.
+    fn finish_stage(&mut self) -> Result<(), Stop> {
         loop {
             let count = self.crew.hire(self.current.len());
             let results = self.with_level(|hands, level| {
@@ -126,12 +145,18 @@ impl<'c, 's> Explorer<'c, 's> {
             }
         }
         std::mem::swap(&mut self.current, &mut self.next);
-        self.depth += 1;
+        let puts_off = self.crew.space.reduction().is_some_and(|it| it.puts_off_groups());
+        self.stage = match self.stage {
+            Stage::Expand => Stage::Store,
+            _ if puts_off => Stage::Expand,
+            _ => Stage::ExpandAndStore,
+        };
         Ok(())
     }
 
     fn with_level<R>(&mut self, job: impl FnOnce(&mut [Hand<'s>], &Level) -> R) -> R {
         let level = Level {
+            stage: self.stage,
             depth: self.depth,
             words: self.words,
             table: &self.table,

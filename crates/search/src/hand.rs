@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use crate::GoalSet;
-use crate::expand::{Expander, Halt};
+use crate::expand::{Batch, Expander, Halt};
 use crate::frontier::{CHUNK, Frontier, Keys};
 use crate::gauge::Gauge;
 use crate::table::{Full, Stages, Table};
@@ -14,8 +14,19 @@ const BATCH_SUCCESSORS: usize = 4096;
 /// The words of the cache of recent keys, which is to stay in the processor's second level.
 const RECENT_WORDS: usize = 1 << 14;
 
+/// What is done with the current keys.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Stage {
+    ExpandAndStore,
+    /// Successors go on unstored, so that the cycle proviso sees only finished levels in the table.
+    Expand,
+    /// Those that are new go on.
+    Store,
+}
+
 /// What the threads share while they expand a level.
 pub(crate) struct Level<'l> {
+    pub stage: Stage,
     pub depth: usize,
     pub words: usize,
     pub table: &'l Table,
@@ -34,7 +45,7 @@ pub(crate) struct Hand<'s> {
     pub expander: Expander<'s>,
     pub steps: u64,
     pub pace: Pace,
-    /// Direct-mapped, and each of its keys is in the table. Most duplicates were met a moment ago.
+    /// Direct-mapped, and each of its keys is in the table or on its way there. Most duplicates were met a moment ago.
     recent: Keys,
     unseen: Buffer<u64>,
     stages: Stages,
@@ -81,15 +92,6 @@ impl<'s> Hand<'s> {
         result
     }
 
-    /// Makes the new ones of `keys` part of the next level.
-    pub fn seed(&mut self, keys: &[u64], level: &Level) -> Result<(), Halt> {
-        self.unseen.clear();
-        self.unseen.extend(keys);
-        let result = self.store_unseen(level.words, level);
-        self.hand_over(level);
-        result
-    }
-
     fn expand_chunks(&mut self, width: impl Width, level: &Level) -> Result<(), Halt> {
         self.expander.codec.catch_up(level.table.key_bits())?;
         while !level.halted.load(Ordering::Relaxed)
@@ -98,7 +100,8 @@ impl<'s> Hand<'s> {
             chunk.widen(width.words());
             let mut done = 0;
             while done < chunk.data.len() {
-                let end = chunk.data.len().min(done + self.pace.0 * width.words());
+                let pace = if level.stage == Stage::Store { CHUNK } else { self.pace.0 };
+                let end = chunk.data.len().min(done + pace * width.words());
                 if let Err(halt) = self.expand_batch(width, &chunk.data[done..end], level) {
                     chunk.data.drain(..done);
                     level.current.chunks().push_front(chunk);
@@ -114,14 +117,25 @@ impl<'s> Hand<'s> {
 
     fn expand_batch(&mut self, width: impl Width, keys: &[u64], level: &Level) -> Result<(), Halt> {
         level.gauge.tick(level.table.len(), level.depth)?;
-        self.expander.expand(width, keys, level.settled)?;
+        if level.stage == Stage::Store {
+            self.unseen.clear();
+            self.unseen.extend(keys);
+            return self.store_unseen(width, level);
+        }
+        let finished = (level.stage == Stage::Expand).then_some(level.table);
+        self.expander.expand(Batch { width, keys, settled: level.settled }, finished)?;
         let successors = self.expander.found.keys.len() / width.words();
         if successors > 16 * BATCH_SUCCESSORS {
             level.gauge.spend(3 * size_of_val(&*self.expander.found.keys))?;
         }
         self.fit_recent(width.key(keys, 0), level.table.len());
         self.drop_recent(width);
-        self.store_unseen(width, level)?;
+        if level.stage == Stage::Expand {
+            std::mem::swap(&mut self.new, &mut self.unseen);
+            level.gauge.spend(self.pass_on(level))?;
+        } else {
+            self.store_unseen(width, level)?;
+        }
         self.steps += successors as u64;
         self.pace.adjust(keys.len() / width.words(), successors);
         Ok(())

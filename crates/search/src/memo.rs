@@ -23,6 +23,21 @@ pub(crate) struct Found {
     pub stepped: Vec<bool>,
 }
 
+impl Found {
+    /// Empties the lists for a batch of `states`.
+    pub fn begin(&mut self, states: usize) {
+        self.keys.clear();
+        self.sources.iter_mut().for_each(Buffer::clear);
+        self.stepped.clear();
+        self.stepped.resize(states, false);
+    }
+
+    pub fn with_sources(&self, width: impl Width) -> impl Iterator<Item = (usize, &[u64])> {
+        let sources = self.sources.as_deref().expect("the caller asked for sources");
+        sources.iter().map(|&source| source as usize).zip(self.keys.chunks_exact(width.words()))
+    }
+}
+
 pub(crate) struct Memo {
     pub mask: Vec<u64>,
     /// Open-addressed, and a power of two of them: a key, and then an [`Outcome`] or 0.

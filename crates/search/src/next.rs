@@ -7,7 +7,7 @@
 use std::cmp::Ordering;
 use std::slice::ChunksExact;
 
-use crate::{Limits, Stop};
+use crate::{Limits, Reduction, Stop};
 
 /// A state space, given by its initial states and their successors.
 pub trait NextState: Sync {
@@ -22,6 +22,11 @@ pub trait NextState: Sync {
 
     /// A total order that depends only on what the states mean, never on when they were met.
     fn compare(&self, left: &[u64], right: &[u64]) -> Ordering;
+
+    /// What lets a breadth-first search leave states out.
+    fn reduction(&self) -> Option<&dyn Reduction> {
+        None
+    }
 }
 
 pub trait Worker: Send {

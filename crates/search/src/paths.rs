@@ -10,13 +10,13 @@ use std::sync::Mutex;
 
 use rustc_hash::FxHashMap;
 
-use crate::expand::{Halt, keep_least};
+use crate::expand::{Batch, Halt, keep_least};
 use crate::explore::{Crew, Explorer};
 use crate::frontier::{CHUNK, Keys};
 use crate::gauge::Gauge;
 use crate::hand::Hand;
 use crate::keys::Dictionary;
-use crate::width::{Buffer, Width, with_width};
+use crate::width::{Width, with_width};
 use crate::{GoalSet, Limits, NextState, States, Stop, Witness, parallel};
 
 /// For each witness, the states from an initial one up to and with its own. They depend neither on
@@ -122,7 +122,7 @@ impl Sweep<'_> {
         Hand { expander, pace, .. }: &mut Hand,
     ) -> Result<BTreeMap<usize, Vec<u64>>, Halt> {
         expander.codec.catch_up(width.words() as u32 * 64)?;
-        expander.found.sources.get_or_insert_with(Buffer::default);
+        expander.found.sources.get_or_insert_default();
         let mut least = BTreeMap::new();
         let take = || self.chunks.lock().expect("no thread panics while it takes a chunk").next();
         while let Some(mut chunk) = take() {
@@ -130,16 +130,14 @@ impl Sweep<'_> {
                 self.gauge.limits.check_time()?;
                 let batch;
                 (batch, chunk) = chunk.split_at(chunk.len().min(pace.0 * width.words()));
-                expander.expand(width, batch, &GoalSet::all())?;
-                let sources = expander.found.sources.as_deref().unwrap_or_default();
-                for (key, &source) in expander.found.keys.chunks_exact(width.words()).zip(sources) {
+                expander.expand(Batch { width, keys: batch, settled: &GoalSet::all() }, None)?;
+                for (source, key) in expander.found.with_sources(width) {
                     if let Some(&end) = self.ends.get(key) {
-                        let state =
-                            expander.codec.states(width.words(), width.key(batch, source as usize));
+                        let state = expander.codec.states(width.words(), width.key(batch, source));
                         keep_least(self.space, &mut least, end, state.words());
                     }
                 }
-                pace.adjust(batch.len() / width.words(), sources.len());
+                pace.adjust(batch.len() / width.words(), expander.found.keys.len() / width.words());
             }
         }
         Ok(least)

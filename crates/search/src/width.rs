@@ -113,3 +113,9 @@ impl<T> std::ops::Deref for Buffer<T> {
         &self.items[..self.len]
     }
 }
+
+impl<T> std::ops::DerefMut for Buffer<T> {
+    fn deref_mut(&mut self) -> &mut [T] {
+        &mut self.items[..self.len]
+    }
+}

@@ -135,6 +135,23 @@ impl<'d> Codec<'d> {
         states
     }
 
+    /// Overwrites `keys` with those of whole `states`.
+    pub fn encode_whole(
+        &mut self,
+        width: impl Width,
+        states: &States,
+        keys: &mut [u64],
+    ) -> Result<(), TooLong> {
+        if self.fields.plain {
+            keys.copy_from_slice(states.words());
+            return Ok(());
+        }
+        for (state, key) in states.iter().zip(keys.chunks_exact_mut(width.words())) {
+            self.all_parts().try_for_each(|part| self.encode(part, state, key))?;
+        }
+        Ok(())
+    }
+
     /// Makes `key` hold the value that `part` has in `state`.
     #[inline(always)]
     pub fn encode(&mut self, part: PartId, state: &[u64], key: &mut [u64]) -> Result<(), TooLong> {
@@ -164,5 +181,25 @@ impl Fields {
             self.history.push(part);
         }
         self.bits = newer.bits;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_state_keeps_its_key_after_a_part_has_run_out_of_numbers() {
+        let shape = Shape::opaque(2, 1);
+        let dictionary = Dictionary::new(&shape);
+        let [mut writer, mut reader] = [(); 2].map(|()| Codec::new(&dictionary, &shape));
+        let mut states = States::new(2);
+        (0..70_000).for_each(|number| states.push(&[u64::MAX - number, number % 5]));
+        let [mut keys, mut again] = [(); 2].map(|()| vec![0; 2 * states.len()]);
+        writer.catch_up(128).and_then(|()| writer.encode_whole(2, &states, &mut keys)).unwrap();
+        assert_eq!(dictionary.bits(), 16 + 64 + 3);
+        assert_eq!(reader.catch_up(64), Err(TooLong));
+        reader.catch_up(128).and_then(|()| reader.encode_whole(2, &states, &mut again)).unwrap();
+        assert!(keys == again && reader.states(2, &keys) == states);
     }
 }

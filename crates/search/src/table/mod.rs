@@ -237,6 +237,10 @@ impl<M: Words> Table<M> {
         result
     }
 
+    pub fn contains(&self, key: &[u64]) -> bool {
+        self.free_place(key, &mut self.geometry.probe_for(key, 0)) == Ok(None)
+    }
+
     /// Goes on from `probe` with one key, which may lie at `index` of the array. True if it is new.
     #[cold]
     fn insert_one(

@@ -183,19 +183,6 @@ fn wide_states_are_numbered_by_parts() {
 }
 
 #[test]
-fn a_part_with_very_many_values_is_spelled_out() {
-    let mut dials = Dials::new(2, 70_000, 64);
-    dials.shape.parts.truncate(1);
-    dials.shape.groups.remove(1);
-    dials
-        .shape
-        .groups
-        .iter_mut()
-        .for_each(|group| (group.parts, group.rare_parts) = (vec![PartId(0)], vec![]));
-    agrees_with_a_plain_search(&dials);
-}
-
-#[test]
 fn failing_fast_ends_with_the_level_of_the_first_error() {
     let pass =
         first_pass(&Dials::new(2, 2, 8), &Limits::default(), AfterError::FailFast, &|_| true);

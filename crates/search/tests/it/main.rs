@@ -1,3 +1,4 @@
 //! The search, against plain algorithms on small spaces.
 
 mod breadth_first;
+mod reduction;
