@@ -11,6 +11,7 @@ mod generate;
 mod lock_step;
 mod words;
 
+use std::collections::HashSet;
 use std::fmt;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
@@ -18,6 +19,7 @@ pub use draft::Draft;
 use veristate_decide::{Engine, Error};
 use veristate_model::checked::CheckedModel;
 use veristate_model::{Diagnostic, Sources};
+use veristate_semantics::System;
 
 /// The engines that this build holds to the reference semantics.
 pub const ENGINES: &[Engine] = &[
@@ -53,12 +55,28 @@ pub fn compile(text: &str) -> Result<CheckedModel, Vec<Diagnostic>> {
     checked.model.ok_or(checked.diagnostics)
 }
 
-/// The well-formed model of a seed.
+/// The well-formed model of a seed. Only every tenth may break or come to a halt at once.
 pub fn generate(seed: u64) -> (Draft, CheckedModel) {
     const ATTEMPTS: u64 = 100;
-    let mut drafts = (0..ATTEMPTS).map(|attempt| generate::draft(seed, attempt));
-    let found = drafts.find_map(|draft| compile(&draft.text()).ok().map(|model| (draft, model)));
-    found.expect("most drafts are well-formed")
+    let drafts = (0..ATTEMPTS).map(|attempt| generate::draft(seed, attempt));
+    let mut models = drafts.filter_map(|draft| compile(&draft.text()).ok().map(|it| (draft, it)));
+    let found = models.find(|(_, model)| seed.is_multiple_of(10) || is_lively(model));
+    found.expect("most drafts are well-formed, and lively")
+}
+
+fn is_lively(model: &CheckedModel) -> bool {
+    const STATES: usize = 10;
+    let system = System::new(model);
+    let mut met = HashSet::new();
+    let mut work = system.initial_steps();
+    while let Some(step) = work.pop().filter(|_| met.len() < STATES) {
+        if let Ok(state) = step.outcome
+            && met.insert(state.clone())
+        {
+            work.extend(system.steps(&state));
+        }
+    }
+    met.len() == STATES
 }
 
 /// Holds `engines` to the reference semantics on one model. Returns how many states were compared.
