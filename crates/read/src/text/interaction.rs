@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 use veristate_model::{Diagnostic, Span};
 
-use super::line::Line;
+use super::line::{Line, split_word};
 use crate::drawing::{
     Content, Drawing, Fragment, Interaction, Lifeline, LifelineId, Operand, Operator, Text,
 };
@@ -95,15 +95,13 @@ impl InteractionBuilder {
 pub fn condition(words: &Line) -> Option<Line> {
     let inner = words.text.strip_prefix('[').and_then(|text| text.strip_suffix(']'));
     // In `[a] or [b]` the outer brackets are no pair.
-    let inner = inner.filter(|inner| {
-        inner.find(']') >= inner.find('[') && inner.contains('[') == inner.contains(']')
-    });
+    let inner = inner.filter(|inner| inner.find('[') <= inner.find(']'));
     words.part(inner.unwrap_or(&words.text)).unless_empty()
 }
 
 /// The operator that a heading such as `neg` or `consider {a, b}` names, and what follows it.
 pub fn named_operator(heading: &Line) -> Option<(Operator, Line)> {
-    let (word, rest) = super::line::split_word(&heading.text);
+    let (word, rest) = split_word(&heading.text);
     let rest = heading.part(rest);
     let is_prose = !rest.text.is_empty() && !rest.text.starts_with(['[', '{', '(']);
     Some((Operator::named(word).filter(|_| !is_prose)?, rest))

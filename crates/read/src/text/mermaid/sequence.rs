@@ -36,7 +36,9 @@ impl Sequence {
         let mut rest = line.text.as_str();
         while !rest.is_empty() && !rest.starts_with(['%', '#']) {
             let (text, after) = split_at_stop(rest, &[';', '#']);
-            let statement = line.part(split_comment(text).0);
+            let (statement, comment) = split_comment(text);
+            let statement = line.part(statement);
+            drawing.directives.extend(directive(&line.part(comment)));
             if !statement.text.is_empty() && self.statement(&statement, drawing).is_none() {
                 drawing.diagnostics.push(statement.not_understood("a Mermaid sequence diagram"));
             }

@@ -43,16 +43,11 @@ pub fn parse(line: &Line) -> Option<Arrow> {
     {
         return None;
     }
-    let end = |group| {
-        head.group(&found, group)
-            .map(|words| Participant::parse(&words, false).ok_or(()))
-            .transpose()
-            .ok()
-    };
+    let end = |group| Participant::parse(&head.group(&found, group)?, false);
     let shaft = &found["shaft"];
     Some(Arrow {
-        left: end("left")?,
-        right: end("right")?,
+        left: end("left"),
+        right: end("right"),
         others: head.group(&found, "others").map(|list| names(&list)).unwrap_or_default(),
         is_reversed: has("left_head") && !has("right_head"),
         is_dashed: shaft.matches('-').count() > 1
