@@ -1,7 +1,7 @@
 //! Actions: exits, effects, entries, picks. Nothing comes between the parts of one, but a call.
 
 use veristate_model::checked::{Behavior, RegionId, TransitionId, VertexId};
-use veristate_model::run::{Fact, Violation};
+use veristate_model::run::Violation;
 
 use crate::behavior::Frame;
 use crate::branch::{Act, Branch, Move};
@@ -30,7 +30,6 @@ impl<'a> Execution<'a> {
 
     /// What follows the effect of a segment: its region waits, or branches make for its targets.
     pub fn arrive(&mut self, segment: TransitionId) {
-        self.journal.fact(Fact::Traversed(segment));
         if let Some((region, vertex)) = self.must_wait(segment) {
             self.own_mut().waiting.insert(region, vertex);
             return;
@@ -77,7 +76,6 @@ impl<'a> Execution<'a> {
                 self.own_mut().completions.retain(|&pending| pending != state);
             }
             Act::Enter(state) => {
-                self.journal.fact(Fact::Entered(state));
                 let region = self.container(state);
                 self.own_mut().active.insert(region, state);
                 self.own_mut().memory.remove(&region);
@@ -92,10 +90,7 @@ impl<'a> Execution<'a> {
             Act::Effect(segment) => self.finish_effect(segment)?,
             Act::Enter(state) => self.finish_entry(branch, state),
             Act::Pick(vertex) => self.pick_path(branch, vertex)?,
-            Act::Abandon(segment) => {
-                let others: Vec<_> = self.others_in(branch, &self.departure(segment)).collect();
-                self.progress.turn.branches.retain(|each| !others.contains(each));
-            }
+            Act::Abandon(segment) => self.abandon_others(branch, segment),
             Act::Recall(history) => {
                 self.progress.turn.branches.remove(&branch);
                 self.recall(history);
@@ -103,6 +98,19 @@ impl<'a> Execution<'a> {
             Act::Terminate => self.terminate(),
         }
         Ok(())
+    }
+
+    fn abandon_others(&mut self, branch: Branch, segment: TransitionId) {
+        let (model, left) = (self.model, self.departure(segment));
+        let others: Vec<_> = self.others_in(branch, &left).collect();
+        self.progress.turn.branches.retain(|each| !others.contains(each));
+        // One of them may have left a state whose regions still wait for it to reach their join.
+        let mut waiting = self.own().waiting.clone();
+        waiting.retain(|&region, _| {
+            let state = model.regions[region].state;
+            self.is_active(state) || !model.lies_in(state, &left)
+        });
+        self.own_mut().waiting = waiting;
     }
 
     fn finish_exit(&mut self, state: VertexId) {

@@ -107,6 +107,11 @@ impl Journal<'_> {
             guide.follow(action);
         }
         self.note(Note::Action(action));
+        match action {
+            Action::Enter(state) => self.fact(Fact::Entered(state)),
+            Action::Traverse(segment) => self.fact(Fact::Traversed(segment)),
+            Action::Exit(_) | Action::Activity(_) | Action::Pick(_) => {}
+        }
     }
 
     /// Any value of the type, as a pick in a behaviour.

@@ -52,6 +52,12 @@ fn a_caller_that_waits_for_ever_is_a_deadlock() {
 }
 
 #[test]
+fn a_transition_whose_call_is_never_answered_has_been_traversed() {
+    let facts = facts(&pair(ASKING, "initial -> S\nidle state S { defer ask }"));
+    assert_eq!(facts.iter().filter(|fact| matches!(fact, Fact::Traversed(_))).count(), 2);
+}
+
+#[test]
 fn a_result_outside_its_type_is_a_violation() {
     assert_eq!(
         errors(&pair(ASKING, "initial -> S\nstate S { on ask(k) / return k - 2 }")),

@@ -77,6 +77,32 @@ fn segments_into_a_join_may_come_in_one_step() {
 }
 
 #[test]
+fn no_region_goes_on_waiting_for_a_segment_that_was_abandoned() {
+    let text = machine(
+        "initial -> Top
+         state Top {
+           region Joining {
+             initial -> S
+             state S {
+               region Left {\ninitial -> A\nstate A\n}
+               region Right {\ninitial -> B\nstate B\n}
+             }
+             join J
+             state Joined
+             A -> J
+             B -> J : a / log \"join\"
+             J -> Joined
+           }
+           region Leaving {\ninitial -> L\nstate L\nchoice C\nL -> C : a\n}
+         }
+         idle state Out
+         C -> Out",
+    );
+    // Before `A` waits, after that, and one state in `Out` however far the join had come.
+    assert_eq!(verdict(&text), (3, String::new()));
+}
+
+#[test]
 fn an_exit_point_waits_for_each_region_that_leads_to_it() {
     let text = meeting("A -> X : a / log \"a\"\nB -> X : b / log \"b\"\nX -> Out");
     assert_eq!(runs(&text, &["b"]), ["b -> M.S.A"]);
