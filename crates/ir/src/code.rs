@@ -127,8 +127,20 @@ impl Expr {
         Expr::binary(Operator::NotEqual, left, right)
     }
 
-    pub fn add(left: impl Into<Expr>, right: impl Into<Expr>) -> Expr {
+    pub fn plus(left: impl Into<Expr>, right: impl Into<Expr>) -> Expr {
         Expr::binary(Operator::Add, left, right)
+    }
+
+    /// Balanced, so that a long sum does not nest deep.
+    pub fn sum(terms: &[Expr]) -> Expr {
+        match terms {
+            [] => 0.into(),
+            [only] => only.clone(),
+            _ => {
+                let (left, right) = terms.split_at(terms.len() / 2);
+                Expr::plus(Expr::sum(left), Expr::sum(right))
+            }
+        }
     }
 
     pub fn negate(operand: impl Into<Expr>) -> Expr {
@@ -212,6 +224,59 @@ impl Place {
 }
 
 impl Stmt {
+    pub fn set(place: impl Into<Place>, value: impl Into<Expr>) -> Stmt {
+        Stmt::Assign(place.into(), value.into())
+    }
+
+    /// An `if`, or what is left of it where the condition is constant or the blocks are empty.
+    pub fn branch(condition: Expr, then: Block, otherwise: Block) -> Block {
+        match condition.constant() {
+            Some(0) => otherwise,
+            Some(_) => then,
+            None if then.is_empty() && otherwise.is_empty() => Block::new(),
+            None if then.is_empty() => vec![Stmt::If(Expr::negate(condition), otherwise, then)],
+            None => vec![Stmt::If(condition, then, otherwise)],
+        }
+    }
+
+    pub fn when(condition: Expr, then: Block) -> Block {
+        Stmt::branch(condition, then, Block::new())
+    }
+
+    /// A `switch` on single values, in any order.
+    pub fn switch(selector: Expr, cases: Vec<(Value, Block)>, default: Block) -> Block {
+        let ranges = cases.into_iter().map(|(value, body)| (value, value, body));
+        Stmt::switch_ranges(selector, ranges.collect(), default)
+    }
+
+    /// A `switch` on disjoint ranges, in any order, or something simpler that does the same.
+    pub fn switch_ranges(
+        selector: Expr,
+        mut cases: Vec<(Value, Value, Block)>,
+        default: Block,
+    ) -> Block {
+        if let Some(value) = selector.constant() {
+            let taken = cases.into_iter().find(|case| (case.0..=case.1).contains(&value));
+            return taken.map_or(default, |case| case.2);
+        }
+        cases.retain(|case| case.2 != default);
+        cases.sort_by_key(|case| case.0);
+        cases.dedup_by(|next, kept| {
+            let joins = kept.1 + 1 == next.0 && kept.2 == next.2;
+            if joins {
+                kept.1 = next.1;
+            }
+            joins
+        });
+        match &mut cases[..] {
+            [] => default,
+            [(low, high, body)] if low == high => {
+                Stmt::branch(Expr::equal(selector, *low), std::mem::take(body), default)
+            }
+            _ => vec![Stmt::Switch(selector, cases, default)],
+        }
+    }
+
     /// The blocks directly inside this statement.
     pub fn blocks(&self) -> Vec<&Block> {
         match self {
@@ -239,6 +304,17 @@ impl Stmt {
             Stmt::Mark(_, values) => values.iter().collect(),
             Stmt::Call(_) | Stmt::Return | Stmt::Fail(_) | Stmt::Pause => Vec::new(),
         }
+    }
+
+    /// The procedures that `block` calls, in the order of the code, once for each call.
+    pub fn callees(block: &[Stmt]) -> Vec<ProcedureId> {
+        let mut callees = Vec::new();
+        Stmt::walk(block, &mut |statement| {
+            if let Stmt::Call(callee) = statement {
+                callees.push(*callee);
+            }
+        });
+        callees
     }
 
     /// Calls `visit` with each statement of `block`, at any depth, outer ones first.

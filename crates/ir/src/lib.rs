@@ -6,6 +6,7 @@
 #![forbid(unsafe_code)]
 
 mod code;
+mod cycles;
 mod execute;
 mod footprint;
 mod interpret;
@@ -15,6 +16,8 @@ pub mod program;
 mod record;
 mod schedule;
 mod step;
+mod text;
+mod tidy;
 
 pub use execute::{End, Executor, Odometer, Path};
 pub use footprint::{Footprint, Run};

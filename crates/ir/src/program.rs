@@ -208,7 +208,18 @@ impl Mark {
     }
 }
 
+impl Procedure {
+    /// In the order of the code, once for each call.
+    pub fn callees(&self) -> Vec<ProcedureId> {
+        Stmt::callees(&self.body)
+    }
+}
+
 impl Queue {
+    pub fn slots(&self) -> impl Iterator<Item = SlotId> + use<> {
+        (self.first.0..self.first.0 + self.capacity).map(SlotId)
+    }
+
     pub fn range(&self) -> std::ops::Range<usize> {
         self.first.0 as usize..(self.first.0 + self.capacity) as usize
     }

@@ -1,8 +1,42 @@
-//! A checked model to a step program.
+//! A checked model to a step program: docs/semantics.md, compiled.
+//!
+//! Nothing is flattened. Each piece of work that a branch can do, such as leaving a region or entering
+//! a state on the way to a target, is one procedure, named by a [`Key`] and made when it is first called.
+//!
+//! Branches run one after another, as plain calls. Where the order could matter, a branch *parks* before
+//! an action instead: it notes the action in its *track* and returns, and the scheduler takes up every
+//! order of the parked actions. Which actions park is found from a first lowering in which none does.
+
+mod action;
+mod activity;
+mod builder;
+mod call;
+mod commute;
+mod completion;
+mod dispatch;
+mod enter;
+mod expression;
+mod history;
+mod interest;
+mod key;
+mod leave;
+mod mail;
+mod plan;
+mod pool;
+mod route;
+mod routine;
+mod rules;
+mod scheduler;
+mod segment;
+mod select;
+mod slots;
+mod statement;
 
 use veristate_model::Diagnostic;
 use veristate_model::checked::{CheckedModel, Expr};
 
+use self::builder::Lowering;
+use self::commute::Verdicts;
 use crate::Program;
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -13,7 +47,18 @@ pub struct Settings<'a> {
     pub logs: bool,
 }
 
-/// Compiles an untimed model. It is refused only past a limit of size.
-pub fn lower(_model: &CheckedModel, _settings: Settings<'_>) -> Result<Program, Box<Diagnostic>> {
-    todo!("the lowering")
+/// Why a model cannot be compiled.
+type Refusal = Box<Diagnostic>;
+
+/// Compiles an untimed model. It is refused if the messages of a pool are too many to number, or a
+/// path that is picked in advance could go round for ever.
+pub fn lower(model: &CheckedModel, settings: Settings<'_>) -> Result<Program, Refusal> {
+    let mut lowering = Lowering::new(model, settings, Verdicts::default())?;
+    let verdicts = lowering.verdicts()?;
+    if !verdicts.is_empty() {
+        lowering = Lowering::new(model, settings, verdicts)?;
+    }
+    let mut program = lowering.program;
+    crate::tidy::tidy(&mut program);
+    Ok(program)
 }
