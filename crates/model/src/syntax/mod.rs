@@ -74,6 +74,10 @@ impl std::fmt::Display for Path {
 }
 
 #[derive(Clone, Debug)]
+#[expect(
+    clippy::large_enum_variant,
+    reason = "a file has few items, and readers build them by hand"
+)]
 pub enum Item {
     Constant(Name, Expr),
     Type(Name, Type),

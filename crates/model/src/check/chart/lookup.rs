@@ -100,14 +100,13 @@ impl Chart<'_> {
         visible: &dyn Fn(VertexId) -> bool,
     ) -> Vec<VertexId> {
         let qualifier = path.0.iter().rev().nth(1).map(|name| name.text.as_str());
-        let Some(candidates) = self.by_name.get(&(qualifier, path.last().text.as_str())) else {
-            return Vec::new();
-        };
+        let name = path.last().text.as_str();
         for (state, extent) in self.blocks_around(site) {
-            let from = |position| {
-                candidates.partition_point(|&it| self.vertices[it].position() < position)
-            };
-            let inside = &candidates[from(extent.start)..from(extent.end)];
+            // A plain name that the block declares itself hides the deeper ones, however many.
+            let own = self.named(Some(self.vertices[state].name), name, &extent);
+            let declares = |&it: &VertexId| self.vertices[it].parent == Some(state) && visible(it);
+            let hides = qualifier.is_none() && own.iter().any(declares);
+            let inside = if hides { own } else { self.named(qualifier, name, &extent) };
             // Best is one that this block declares itself, and then one of the same machine.
             let ranked = inside.iter().filter(|&&it| visible(it)).filter_map(|&vertex| {
                 let owners = self.owners(vertex, &path.0);
@@ -124,6 +123,18 @@ impl Chart<'_> {
             }
         }
         Vec::new()
+    }
+
+    /// The vertices at these positions that have `name`, in a state or region named `qualifier`.
+    fn named<'s>(
+        &'s self,
+        qualifier: Option<&'s str>,
+        name: &'s str,
+        extent: &Range<usize>,
+    ) -> &'s [VertexId] {
+        let all = self.by_name.get(&(qualifier, name)).map_or(&[][..], Vec::as_slice);
+        let from = |position| all.partition_point(|&it| self.vertices[it].position() < position);
+        &all[from(extent.start)..from(extent.end)]
     }
 
     /// The bodies around a site, innermost first: each one's state, and the positions inside it.

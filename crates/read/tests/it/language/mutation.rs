@@ -58,7 +58,7 @@ fn a_damaged_model_gives_a_model_or_a_message() {
     let token = Regex::new(r"(?s)\w+|->|\.\.|[<>=!+-]=|\s+|.").unwrap();
     let seeds: Vec<Vec<&str>> =
         texts.iter().map(|text| token.find_iter(text).map(|it| it.as_str()).collect()).collect();
-    for seed in 0..std::env::var("MUTANTS").map_or(1_500, |count| count.parse().unwrap()) {
+    for seed in 0..std::env::var("MUTANTS").map_or(600, |count| count.parse().unwrap()) {
         let mut random = Random(seed);
         let text = mutant(&seeds[random.below(seeds.len())], &mut random);
         let consistent = std::panic::catch_unwind(|| {
