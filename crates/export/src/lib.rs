@@ -10,6 +10,7 @@ mod remarks;
 mod vsm;
 
 use veristate_model::{Span, syntax};
+pub use vsm::word as as_name;
 
 /// One system of a file, with what is said of it outside the model.
 #[derive(Clone, Copy, Debug)]

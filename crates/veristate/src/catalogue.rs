@@ -1,7 +1,9 @@
 //! The built-in checks, and what each means.
 
+use veristate_model::did_you_mean;
+
 use crate::load::COMMAND_LINE;
-use crate::{Remark, Report, Severity, words};
+use crate::{Remark, Report, Severity};
 
 /// A check that every model gets without asking.
 #[derive(Debug, PartialEq, Eq)]
@@ -63,7 +65,7 @@ impl Check {
     /// If there is none; the hint names the nearest.
     pub fn named(id: &str) -> Result<&'static Check, Box<Report>> {
         CHECKS.iter().find(|check| check.id == id).ok_or_else(|| {
-            let hint = words::did_you_mean(id, CHECKS.iter().map(|check| check.id))
+            let hint = did_you_mean(id, CHECKS.iter().map(|check| check.id))
                 .unwrap_or_else(|| "`veristate explain` lists the checks".to_owned());
             let remark = Remark::new(format!("there is no built-in check `{id}`"));
             Box::new(Report::invalid(COMMAND_LINE, remark.with_hint(hint)))

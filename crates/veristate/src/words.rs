@@ -30,14 +30,9 @@ pub fn names(items: impl IntoIterator<Item = impl Display>, conjunction: &str) -
     list(items.into_iter().map(|item| format!("`{item}`")), conjunction)
 }
 
-/// The hint for a name that is a near miss of one of `known`.
-pub fn did_you_mean<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<String> {
-    let distance = |other: &str| strsim::osa_distance(&name.to_lowercase(), &other.to_lowercase());
-    let near = |other: &&str| {
-        distance(other) <= name.len().div_ceil(3) || (name.len() > 3 && other.contains(name))
-    };
-    let nearest = known.into_iter().filter(near).min_by_key(|other| distance(other))?;
-    Some(format!("did you mean `{nearest}`?"))
+/// `text` with one space for each run of white space.
+pub fn one_line(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
 /// Each item once, in the order of its first appearance.

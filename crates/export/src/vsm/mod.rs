@@ -22,7 +22,8 @@ pub(crate) fn name(name: &Name) -> String {
     word(&name.text)
 }
 
-fn word(text: &str) -> String {
+/// `text` as a name of the model language: in backticks, if it needs them.
+pub fn word(text: &str) -> String {
     let mut characters = text.chars();
     let starts_well =
         characters.next().is_some_and(|first| first == '_' || unicode_ident::is_xid_start(first));

@@ -15,7 +15,7 @@ use veristate_read::files::DiskFiles;
 use super::{Summary, check_file, check_input, walk};
 use crate::guard::guarded;
 use crate::load::{COMMAND_LINE, Declared, Input, Unloaded, checkout_of, no_diagram};
-use crate::{Diagnostic, Monitor, Options, Remark, Report, Script, Stopped};
+use crate::{CheckResult, Diagnostic, Monitor, Options, Remark, Report, Script, Stopped};
 
 /// A search that needs more than this, some millions of states, is worth every core.
 const LARGEST_SHARE: u64 = 128 << 20;
@@ -129,7 +129,7 @@ fn in_order(jobs: &[Job], options: &Options, mut take: impl FnMut(&Job, Done)) {
 /// The threads and the memory that all files share.
 struct Pool {
     whole: Options,
-    share: Options,
+    workers: usize,
     /// Read by each search on a share, and written by one that takes the whole.
     in_use: RwLock<()>,
 }
@@ -137,15 +137,19 @@ struct Pool {
 impl Pool {
     fn new(options: &Options, workers: usize) -> Self {
         let whole = Options { memory: options.memory_limit(), ..options.clone() };
-        let share = Options {
+        Self { whole, workers, in_use: RwLock::new(()) }
+    }
+
+    /// A memory limit is on the whole process, so a share comes on top of what is in use.
+    fn share(&self) -> Options {
+        let in_use = veristate_search::memory::resident();
+        let free = self.whole.memory.unwrap_or(u64::MAX).saturating_sub(in_use);
+        Options {
             threads: Some(NonZeroUsize::MIN),
-            memory: Some(
-                whole.memory.map_or(LARGEST_SHARE, |it| LARGEST_SHARE.min(it / workers as u64)),
-            ),
-            monitor: Monitor { on_progress: None, ..options.monitor.clone() },
-            ..options.clone()
-        };
-        Self { whole, share, in_use: RwLock::new(()) }
+            memory: Some(in_use + LARGEST_SHARE.min(free / self.workers as u64)),
+            monitor: Monitor { on_progress: None, ..self.whole.monitor.clone() },
+            ..self.whole.clone()
+        }
     }
 
     fn work(&self, job: &Job) -> Done {
@@ -184,12 +188,23 @@ impl Pool {
     fn check(&self, input: &Input) -> Report {
         // The lock guards no data, so a panic while it was held spoils nothing.
         let beside_others = self.in_use.read();
-        let report = check_input(input, &self.share, Instant::now());
+        let report = check_input(input, &self.share(), Instant::now());
         drop(beside_others);
-        if report.diagrams.iter().all(|it| it.search.stopped != Some(Stopped::Memory)) {
+        if !may_lack_memory(&report) {
             return report;
         }
         let _alone = self.in_use.write();
         check_input(input, &self.whole, Instant::now())
     }
+}
+
+/// Whether more memory could decide more, or find a run that is missing.
+fn may_lack_memory(report: &Report) -> bool {
+    let cut_short = |result: &CheckResult| {
+        result.remark.as_ref().is_some_and(|remark| remark.message == Stopped::Memory.reason())
+    };
+    let lacks_run = |result: &CheckResult| result.is_failure() && result.trace.is_none();
+    report.diagrams.iter().any(|diagram| diagram.search.stopped == Some(Stopped::Memory))
+        || report.search.states > 0
+            && report.results.iter().any(|it| cut_short(it) || lacks_run(it))
 }

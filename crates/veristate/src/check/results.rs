@@ -6,6 +6,7 @@ use veristate_decide::{
     self as decide, Check, Defect, Finding, Outcome, Subject, Undecided, Violated,
 };
 use veristate_model::checked::CheckedModel;
+use veristate_model::run::Action;
 
 use super::effort::stopped;
 use super::policy::Policy;
@@ -16,6 +17,7 @@ pub fn of(outcome: &Outcome, writer: &Writer, policy: &Policy) -> Vec<CheckResul
     let decided = outcome.findings.iter().filter_map(|it| Some((it, result(it, writer, policy)?)));
     let (findings, mut results): (Vec<&Finding>, Vec<CheckResult>) = decided.unzip();
     fold_consequences(&findings, &mut results, writer.narrator.model);
+    fold_casualties(&findings, &mut results);
     fold_later_segments(&findings, &mut results, writer.model);
     fold_shared_runs(&findings, &mut results);
     results
@@ -49,7 +51,11 @@ fn result(finding: &Finding, writer: &Writer, policy: &Policy) -> Option<CheckRe
     Some(match &finding.status {
         decide::Status::Holds(None) => plain(Status::Holds)?,
         decide::Status::Holds(Some(trace)) => CheckResult {
-            remark: Some(Remark { location, ..Remark::new("a run reaches this") }),
+            remark: requirement.map(|it| {
+                narrator
+                    .places
+                    .remark(it.span, format!("a run satisfies `{}`", words::one_line(&it.text)))
+            }),
             trace: Some(narrator.trace(trace)),
             ..plain(Status::Holds)?
         },
@@ -126,6 +132,29 @@ fn fold_consequences(findings: &[&Finding], results: &mut [CheckResult], model: 
         let parts = words::list(parts.map(|(count, noun)| words::count(count, noun)), "and");
         if let Some(remark) = &mut results[cause].remark {
             remark.message += &format!(", which also puts {parts} out of reach");
+        }
+    }
+}
+
+/// What a step does on its way to a violation never counts as done, and the error tells of that.
+fn fold_casualties(findings: &[&Finding], results: &mut [CheckResult]) {
+    let last_steps = findings.iter().filter_map(|it| Some(violation(it)?.trace.as_ref()?.last()));
+    let actions = last_steps.filter(|it| it.violation.is_some()).flat_map(|it| &it.label.actions);
+    let begun: BTreeSet<Subject> = actions
+        .filter_map(|action| match *action {
+            Action::Enter(state) => Some(Subject::Vertex(state)),
+            Action::Traverse(transition) => Some(Subject::Transition(transition)),
+            _ => None,
+        })
+        .collect();
+    for (finding, result) in findings.iter().zip(results) {
+        if let (Some(Violated { defect, subject, .. }), Some(remark)) =
+            (violation(finding), &mut result.remark)
+            && matches!(defect, Defect::UnreachableState { .. } | Defect::DeadTransition { .. })
+            && begun.contains(subject)
+        {
+            remark.hint = Some("each step that gets this far ends in an error".to_owned());
+            result.folded = true;
         }
     }
 }

@@ -1,7 +1,7 @@
 //! The words for states that wait for ever, and the doubt whether a sketch means them to.
 
-use veristate_decide::Defect;
-use veristate_model::checked::{ObjectId, TransitionId, VertexId};
+use veristate_decide::{Defect, Trace};
+use veristate_model::checked::{EventId, EventKind, ObjectId, TransitionId, VertexId};
 use veristate_read::DiagramKind;
 
 use super::wording::Writer;
@@ -20,7 +20,7 @@ impl Writer<'_> {
         self.drawn.doubtful_ends.iter().find(|(end, _)| *end == span).map(|&(_, why)| why)
     }
 
-    pub fn deadlock(&self, state: VertexId, blocked: &[VertexId]) -> Remark {
+    pub fn deadlock(&self, state: VertexId, blocked: &[VertexId], run: Option<&Trace>) -> Remark {
         let name = self.narrator.vertex(state);
         let others = blocked.iter().copied().filter(|&other| other != state);
         if others.clone().next().is_some() {
@@ -31,19 +31,14 @@ impl Writer<'_> {
             let here = self.model.vertices[state].span;
             let spans = others.map(|it| self.model.vertices[it].span).filter(|&span| span != here);
             let related = self.pointers(spans, "waits too");
-            let hint =
-                format!("{}; {}", self.what_it_waits_for(state), self.how_to_mark_an_end(state));
+            let hint = self.hint_on_waiting(state, run);
             return Remark { related, ..Remark::new(message).with_hint(hint) };
         }
-        if self.ways_out(state).is_empty() {
+        if self.ways_out(state).is_empty() && self.open_call(state, run).is_none() {
             return self.dead_end(state);
         }
         Remark::new(format!("a run can get stuck in `{name}`, where nothing can happen any more"))
-            .with_hint(format!(
-                "{}; {}",
-                self.what_it_waits_for(state),
-                self.how_to_mark_an_end(state)
-            ))
+            .with_hint(self.hint_on_waiting(state, run))
     }
 
     fn dead_end(&self, state: VertexId) -> Remark {
@@ -68,12 +63,12 @@ impl Writer<'_> {
         }
     }
 
-    pub fn stuck_object(&self, object: ObjectId, state: VertexId) -> Remark {
+    pub fn stuck_object(&self, object: ObjectId, state: VertexId, run: Option<&Trace>) -> Remark {
         let message = format!(
             "`{}` can get stuck in `{}` for ever, while others go on",
             self.model.objects[object].name, self.model.vertices[state].name
         );
-        let hint = format!("{}; {}", self.what_it_waits_for(state), self.how_to_mark_an_end(state));
+        let hint = self.hint_on_waiting(state, run);
         Remark::new(message).with_hint(hint)
     }
 
@@ -84,6 +79,29 @@ impl Writer<'_> {
         let around = self.model.ancestors(state).flat_map(|it| &self.model.vertices[it].outgoing);
         own.chain(around.copied().filter(|&id| !self.model.transitions[id].triggers.is_empty()))
             .collect()
+    }
+
+    /// The operation that the object of `state` called in its last step of `run`, and so still waits for.
+    fn open_call(&self, state: VertexId, run: Option<&Trace>) -> Option<EventId> {
+        let (object, run) = (self.model.vertices[state].object, run?);
+        let last = run.steps.iter().rfind(|step| step.story.object == Some(object));
+        let sent = last.unwrap_or(&run.start).story.sent.iter().rfind(|it| it.sender == object)?;
+        let event = sent.message.event;
+        matches!(self.model.events[event].kind, EventKind::Operation { .. }).then_some(event)
+    }
+
+    fn hint_on_waiting(&self, state: VertexId, run: Option<&Trace>) -> String {
+        match self.open_call(state, run) {
+            Some(operation) => format!(
+                "`{}` has called `{}`, and takes no event until that returns; \
+                 if the callee may call back or defer it, send a signal instead",
+                self.model.objects[self.model.vertices[state].object].name,
+                self.event(operation)
+            ),
+            None => {
+                format!("{}; {}", self.what_it_waits_for(state), self.how_to_mark_an_end(state))
+            }
+        }
     }
 
     fn what_it_waits_for(&self, state: VertexId) -> String {
@@ -108,15 +126,8 @@ impl Writer<'_> {
             DiagramKind::Model => format!("if a run may end there, declare it `idle state {name}`"),
             _ => format!(
                 "if a run may end there, lead it to a final state or add {}",
-                self.line(&format!("idle {}", as_written(name)))
+                self.line(&format!("idle {}", veristate_export::as_name(name)))
             ),
         }
     }
-}
-
-/// A name as the model language needs it.
-fn as_written(name: &str) -> String {
-    let plain = name.chars().all(|it| it.is_alphanumeric() || it == '_')
-        && !name.starts_with(char::is_numeric);
-    if plain { name.to_owned() } else { format!("`{name}`") }
 }

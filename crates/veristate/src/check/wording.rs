@@ -3,7 +3,7 @@
 use veristate_decide::{Defect, Subject, Trace, TraceStep, Violated};
 use veristate_model::Span;
 use veristate_model::checked::{
-    CheckedModel, EventId, ObjectId, Property, TransitionId, Trigger, VertexId,
+    CheckedModel, EventId, ObjectId, Property, Requirement, TransitionId, Trigger, VertexId,
 };
 use veristate_read::{Diagram, DiagramKind};
 use veristate_semantics::Fault;
@@ -41,9 +41,11 @@ impl<'a> Writer<'a> {
     pub fn remark(&self, violated: &Violated) -> Remark {
         let last = violated.trace.as_ref().map(Trace::last);
         let remark = match (&violated.defect, violated.subject) {
-            (Defect::Deadlock { blocked }, Subject::Vertex(state)) => self.deadlock(state, blocked),
+            (Defect::Deadlock { blocked }, Subject::Vertex(state)) => {
+                self.deadlock(state, blocked, violated.trace.as_ref())
+            }
             (Defect::StuckObject { object }, Subject::Vertex(state)) => {
-                self.stuck_object(*object, state)
+                self.stuck_object(*object, state, violated.trace.as_ref())
             }
             (Defect::UnreachableState { .. }, Subject::Vertex(state)) => self.unreachable(state),
             (Defect::DeadTransition { .. }, Subject::Transition(id)) => self.dead_transition(id),
@@ -51,7 +53,7 @@ impl<'a> Writer<'a> {
                 return self.nondeterminism(*first, *second, last);
             }
             (Defect::Requirement, Subject::Requirement(id)) => {
-                requirement(&self.model.requirements[id].property)
+                requirement(&self.model.requirements[id])
             }
             _ => self.of_a_step(violated),
         };
@@ -74,7 +76,7 @@ impl<'a> Writer<'a> {
                     .to_owned(),
             ),
             Defect::Assertion => (
-                format!("this assertion can fail, in `{subject}`"),
+                "this assertion can fail".to_owned(),
                 "guard against the last step of the run, or handle its case".to_owned(),
             ),
             Defect::QueueOverflow { receiver } => {
@@ -252,26 +254,26 @@ impl<'a> Writer<'a> {
     }
 }
 
-fn requirement(property: &Property) -> Remark {
-    let (message, hint) = match property {
-        Property::Always(_) => ("this is not always true", "it is false at the end of the run"),
-        Property::Never(_) => ("this can happen", "it is true at the end of the run"),
+fn requirement(Requirement { property, text, .. }: &Requirement) -> Remark {
+    let (verb, hint) = match property {
+        Property::Always(_) => ("a run breaks", "the condition is false at the end of the run"),
+        Property::Never(_) => ("a run breaks", "the condition is true at the end of the run"),
         Property::Reachable(_) => (
-            "no run reaches this",
+            "no run satisfies",
             "`unreachable-state` and `dead-transition` show where the way to it is blocked",
         ),
         Property::AlwaysReachable(_) => {
-            ("this can become unreachable", "from the end of the run, no way leads to it")
+            ("a run breaks", "from the end of the run, no way leads to the condition")
         }
-        Property::Temporal { .. } => ("this does not hold", "the run breaks it"),
+        Property::Temporal { .. } => unreachable!("a temporal requirement is never decided"),
     };
-    Remark::new(message).with_hint(hint)
+    Remark::new(format!("{verb} `{}`", words::one_line(text))).with_hint(hint)
 }
 
 fn range(fault: Option<Fault>) -> (String, String) {
     let (message, hint) = match fault {
         Some(Fault::Outside { value, low, high }) => (
-            format!("this can be {value}, which lies outside {low}..{high}"),
+            format!("a value here can be {value}, which lies outside {low}..{high}"),
             "guard against it, saturate with `min` or `max`, or widen the range",
         ),
         Some(Fault::DivisionByZero) => {

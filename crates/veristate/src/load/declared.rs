@@ -3,6 +3,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use veristate_model::did_you_mean;
 use veristate_model::syntax::{File, Item};
 use veristate_read::Diagram;
 
@@ -76,7 +77,7 @@ impl Declared {
             return None;
         }
         let warnings = (word != "--only").then_some(WARNINGS);
-        let hint = words::did_you_mean(id, known.chain(warnings)).unwrap_or_else(|| {
+        let hint = did_you_mean(id, known.chain(warnings)).unwrap_or_else(|| {
             let own = match words::names(requirements, "and") {
                 names if names.is_empty() => names,
                 names => format!("; the requirements are {names}"),
@@ -92,7 +93,7 @@ impl Declared {
             return None;
         }
         let known = self.constants.iter().map(String::as_str);
-        let hint = match words::did_you_mean(name, known.clone()) {
+        let hint = match did_you_mean(name, known.clone()) {
             Some(hint) => hint,
             None if self.constants.is_empty() => format!("declare it first: `const {name} = …`"),
             None => format!("it can set {}", words::names(known, "or")),

@@ -76,7 +76,11 @@ fn requirements(report: &Report) -> Option<String> {
 
 fn search(report: &Report) -> Option<String> {
     let Report { search, diagrams, .. } = report;
-    if search.states == 0 && search.steps == 0 {
+    let ran = !matches!(search.stopped, None | Some(Stopped::IllFormed));
+    if search.states == 0 && !ran {
+        if report.findings().any(|it| it.trace.is_some()) {
+            return Some("no run gets past its start".to_owned());
+        }
         let sequences =
             !diagrams.is_empty() && diagrams.iter().all(|it| it.kind == DiagramKind::Sequence);
         let why = if sequences { "only sequence diagrams, so " } else { "" };
@@ -124,10 +128,11 @@ fn scope(report: &Report) -> Option<String> {
 
 fn assumed(report: &Report) -> Option<String> {
     let gists = words::distinct(report.assumptions.iter().map(|it| it.gist));
-    let mut clauses: Vec<String> = gists.iter().map(|gist| format!("that {gist}")).collect();
-    if clauses.len() > ASSUMPTIONS_TOLD + 1 {
-        let rest = clauses.drain(ASSUMPTIONS_TOLD..).count();
-        clauses.push(format!("{rest} more things, which `-v` lists"));
-    }
-    (!clauses.is_empty()).then(|| format!("assumed {}", words::list(clauses, "and")))
+    let text = match gists.split_at_checked(ASSUMPTIONS_TOLD) {
+        Some((told, rest)) if rest.len() > 1 => {
+            format!("{}; and {} more, which `-v` lists", told.join("; "), rest.len())
+        }
+        _ => gists.join("; "),
+    };
+    (!gists.is_empty()).then(|| format!("assumed: {text}"))
 }

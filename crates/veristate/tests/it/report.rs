@@ -43,6 +43,12 @@ fn what_lies_behind_an_unreachable_state_is_folded() {
 }
 
 #[test]
+fn what_an_error_cuts_off_is_no_second_finding() {
+    let model = "machine M {\n  var n: 0..1 = 0\n  initial -> A\n  idle state A { entry / assert n == 1 }\n}\n";
+    assert_snapshot!(check("start.vsm", model, &[]));
+}
+
+#[test]
 fn objects_that_wait_for_each_other() {
     let model = "\
 signal start, ask, answer
@@ -52,6 +58,26 @@ machine Peer(other: Peer) {
   state Waiting { defer ask }
   Idle -> Waiting : start / send ask to other
   Waiting -> Idle : answer
+}
+object left = Peer(right)
+object right = Peer(left)
+environment {
+  send start to left
+  send start to right
+}
+";
+    assert_snapshot!(check("peers.vsm", model, &["--only", "deadlock", "--no-reduce"]));
+}
+
+#[test]
+fn objects_that_call_each_other() {
+    let model = "\
+signal start
+operation ask
+machine Peer(other: Peer) {
+  initial -> Idle
+  idle state Idle { on ask }
+  Idle -> Idle : start / call ask on other
 }
 object left = Peer(right)
 object right = Peer(left)
