@@ -34,8 +34,8 @@ pub use next::{
     GoalId, GoalSet, Group, GroupId, NextState, Part, PartId, Shape, States, Successors, Worker,
 };
 pub use outgoing::Outgoing;
-pub use pass::{AfterError, FirstPass, Raised, Witness, first_pass};
+pub use pass::{AfterError, FirstPass, Raised, Tally, Witness, first_pass, first_pass_until};
 pub use paths::paths;
 pub use random::{RandomRuns, Visit, Walker};
-pub use reduction::Reduction;
+pub use reduction::{Reduced, Reduction};
 pub use store::StateStore;

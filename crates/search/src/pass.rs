@@ -25,6 +25,8 @@ pub struct FirstPass {
     pub states: u64,
     /// Steps that have a successor.
     pub steps: u64,
+    /// How many levels were expanded.
+    pub depth: usize,
     /// `None` if every state was expanded.
     pub stopped: Option<Stop>,
     pub raised: BTreeMap<GoalId, Raised>,
@@ -48,6 +50,14 @@ pub struct Witness {
     pub state: Vec<u64>,
 }
 
+/// What a pass has met, between two levels.
+#[derive(Clone, Copy, Debug)]
+pub struct Tally<'p> {
+    pub states: u64,
+    pub depth: usize,
+    pub raised: &'p BTreeMap<GoalId, Raised>,
+}
+
 /// Expands every reachable state, unless a limit or an error ends the pass. Whatever the number of
 /// threads, the result is the same unless a limit was reached.
 pub fn first_pass(
@@ -55,6 +65,18 @@ pub fn first_pass(
     limits: &Limits,
     after_error: AfterError,
     is_error: &dyn Fn(GoalId) -> bool,
+) -> FirstPass {
+    first_pass_until(space, limits, after_error, is_error, &mut |_| false)
+}
+
+/// A [`first_pass`] that asks before each level whether that is enough, and then ends as it does
+/// after an error.
+pub fn first_pass_until(
+    space: &dyn NextState,
+    limits: &Limits,
+    after_error: AfterError,
+    is_error: &dyn Fn(GoalId) -> bool,
+    is_enough: &mut dyn FnMut(Tally) -> bool,
 ) -> FirstPass {
     let dictionary = Dictionary::new(space.shape());
     let mut crew = Crew::new(space, &dictionary, *limits);
@@ -64,14 +86,15 @@ pub fn first_pass(
         is_error,
         states_at_first_error: None,
     };
-    let stopped = pass.run(after_error).err();
+    let stopped = pass.run(after_error, is_enough).err();
     let Pass { explorer, raised, .. } = pass;
     let (states, steps, words) = (explorer.states(), explorer.steps(), space.shape().words);
+    let depth = explorer.depth;
     let sample = match stopped {
         Some(_) => explorer.sample(SAMPLE_STATES.min(SAMPLE_WORDS / words + 1)),
         None => States::new(words),
     };
-    FirstPass { states, steps, stopped, raised, sample }
+    FirstPass { states, steps, depth, stopped, raised, sample }
 }
 
 struct Pass<'c, 's> {
@@ -82,7 +105,11 @@ struct Pass<'c, 's> {
 }
 
 impl Pass<'_, '_> {
-    fn run(&mut self, after_error: AfterError) -> Result<(), Stop> {
+    fn run(
+        &mut self,
+        after_error: AfterError,
+        is_enough: &mut dyn FnMut(Tally) -> bool,
+    ) -> Result<(), Stop> {
         self.explorer.start()?.into_iter().for_each(|goal| self.settle(goal, Raised::AtStart));
         while !self.explorer.is_done() {
             let since_error = self.states_at_first_error.map(|then| self.explorer.states() - then);
@@ -90,6 +117,13 @@ impl Pass<'_, '_> {
                 return Err(Stop::Error);
             }
             let level = self.explorer.depth;
+            if is_enough(Tally {
+                states: self.explorer.states(),
+                depth: level,
+                raised: &self.raised,
+            }) {
+                return Err(Stop::Error);
+            }
             let advanced = self.explorer.advance();
             for (goal, state) in self.explorer.take_raised() {
                 self.settle(goal, Raised::At(Witness { level, state }));

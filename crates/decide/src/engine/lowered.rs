@@ -61,6 +61,10 @@ impl Backend for Lowered<'_> {
         let stepper = ir::Stepper::new(&self.executable.program, self.executable.runner(), true);
         Box::new(Labelled { lowered: self, stepper })
     }
+
+    fn program(&self) -> Option<(&ir::Program, &ir::Layout)> {
+        Some((&self.executable.program, &self.executable.layout))
+    }
 }
 
 struct Labelled<'a> {

@@ -8,6 +8,7 @@ mod reference;
 mod waiting;
 
 pub use reference::{goals_of_state, goals_of_step};
+use veristate_ir::{Layout, Program};
 use veristate_model::checked::{CheckedModel, ObjectId, VertexId};
 use veristate_model::run::{Label, Snapshot, Violation};
 use veristate_search::{Limits, NextState, Stop};
@@ -22,6 +23,11 @@ pub trait Backend {
     fn space<'a>(&'a self, goals: &'a Goals<'a>, grouping: Grouping) -> Space<'a>;
 
     fn stepper(&self) -> Box<dyn Stepper + '_>;
+
+    /// The step program whose slots a packed state holds, if there is one. Reductions need it.
+    fn program(&self) -> Option<(&Program, &Layout)> {
+        None
+    }
 }
 
 /// How the steps of a state are divided into groups.
@@ -35,7 +41,8 @@ pub enum Grouping {
 
 pub struct Space<'a> {
     pub states: Box<dyn NextState + 'a>,
-    /// With [`Grouping::ByRule`], who takes the steps of each group that has any.
+    /// Who takes the steps of each group that has any. [`Actor::completes`] is right only with
+    /// [`Grouping::ByRule`].
     pub actors: Vec<Option<Actor>>,
 }
 
