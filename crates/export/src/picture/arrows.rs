@@ -23,6 +23,8 @@ pub(super) struct Arrows {
     pub said: FxHashSet<(NodeId, usize)>,
     /// The states that an arrow enters or leaves a region of.
     pub crossed: FxHashSet<NodeId>,
+    /// The final states that `[*]` stands for.
+    pub dots: FxHashSet<NodeId>,
     /// For each target, whether all its arrows come from within its own block.
     is_local_target: FxHashMap<NodeId, bool>,
 }
@@ -44,6 +46,15 @@ impl Arrows {
                 }
             }
         }
+        for node in tree.nodes.values() {
+            let mut finals =
+                node.children.iter().filter(|&&child| tree.nodes[child].kind == Kind::Final);
+            if let (Some(only), None) = (finals.next(), finals.next())
+                && arrows.is_local_target.get(only) == Some(&true)
+            {
+                arrows.dots.insert(*only);
+            }
+        }
         arrows
     }
 
@@ -58,16 +69,6 @@ impl Arrows {
         // Mermaid moves a state into whichever block names it.
         let block = (from == to || notation == Notation::PlantUml).then(|| to[to.len() - shared]);
         self.by_block.entry(block).or_default().push(arrow);
-    }
-
-    /// Whether `node` is a final state that `[*]` can stand for.
-    pub fn is_dot(&self, tree: &Tree, node: NodeId) -> bool {
-        let is_final = |&node: &NodeId| tree.nodes[node].kind == Kind::Final;
-        let siblings =
-            tree.nodes[node].parent.iter().flat_map(|&parent| &tree.nodes[parent].children);
-        is_final(&node)
-            && self.is_local_target.get(&node) == Some(&true)
-            && siblings.filter(|it| is_final(it)).nth(1).is_none()
     }
 }
 

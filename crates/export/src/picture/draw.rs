@@ -36,7 +36,7 @@ impl Plan<'_> {
     /// Regions are parted by `--`, unless that cannot hold them: then each is a box.
     fn has_separators(&self, id: NodeId) -> bool {
         let node = &self.tree.nodes[id];
-        let is_drawn = |&child: &NodeId| !self.arrows.is_dot(&self.tree, child);
+        let is_drawn = |&child: &NodeId| !self.arrows.dots.contains(&child);
         let is_full_region = |&child: &NodeId| {
             let child = &self.tree.nodes[child];
             child.kind == Kind::Region && child.children.iter().any(is_drawn)
@@ -57,7 +57,7 @@ impl Plan<'_> {
             if has_separators {
                 lines.extend((index > 0).then(|| "--".to_owned()));
                 lines.extend(self.inside(child, remarks));
-            } else if !self.arrows.is_dot(&self.tree, child) {
+            } else if !self.arrows.dots.contains(&child) {
                 lines.extend(self.node(child, remarks));
             }
         }
@@ -110,7 +110,7 @@ impl Plan<'_> {
 
     fn arrows_in(&self, block: Option<NodeId>) -> impl Iterator<Item = String> {
         let end = |node: Option<NodeId>| {
-            let drawn = node.filter(|&node| !self.arrows.is_dot(&self.tree, node));
+            let drawn = node.filter(|&node| !self.arrows.dots.contains(&node));
             drawn.map_or("[*]", |node| &self.tree.nodes[node].id)
         };
         self.arrows.by_block.get(&block).into_iter().flatten().map(move |arrow| {

@@ -46,7 +46,7 @@ impl Plan<'_> {
                 Member::Final(_) | Member::Pseudostate(..) => {
                     let node = next_child();
                     let says_all = self.tree.stereotype(node).is_some_and(|(_, says_all)| says_all);
-                    (!says_all || self.arrows.is_dot(&self.tree, node)).then(|| member.clone())
+                    (!says_all || self.arrows.dots.contains(&node)).then(|| member.clone())
                 }
                 _ if self.arrows.said.contains(&(block, index))
                     || self.is_described(block, member) =>

@@ -59,12 +59,12 @@ fn mark_default_entry(graph: &Graph, edges: &[EdgeId], by_default: &mut FxHashSe
         } else if left.is_empty() && edge.kind == ArrowKind::External {
             states.push(edge.source);
         }
-        let has_way_on = !graph.outgoing(edge.target).is_empty();
+        let has_way_on = || !graph.outgoing(edge.target).is_empty();
         match target.kind {
-            VertexKind::EntryPoint if has_way_on => {
+            VertexKind::EntryPoint if has_way_on() => {
                 states.retain(|&state| Some(state) != target.parent)
             }
-            VertexKind::ShallowHistory | VertexKind::DeepHistory if !has_way_on => {
+            VertexKind::ShallowHistory | VertexKind::DeepHistory if !has_way_on() => {
                 by_default.extend(target.region)
             }
             _ => {}

@@ -9,5 +9,6 @@ mod input;
 mod limits;
 mod program;
 mod report;
+mod round_trip;
 mod selection;
 mod simulate;

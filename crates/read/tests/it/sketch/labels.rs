@@ -6,6 +6,14 @@ super::cases! { strict: false;
         B --> A : stop [level >= limit && !busy()]
         C --> A : stop [level < limit]"
 
+    comparisons_that_contradict_each_other_never_hold_together: r"
+        [*] --> A
+        A --> A : pay [credit > 0]
+        A --> A : pay [credit == 0]
+        A --> A : pay [credit < 5]
+        A --> A : set [mode == Fast]
+        A --> A : set [mode == Slow]"
+
     several_triggers: r"
         [*] --> A
         A --> B : Down(Ok), Down(Esc)

@@ -3,6 +3,7 @@
 
 mod comments;
 mod labels;
+mod random;
 mod structure;
 mod tools;
 

@@ -99,6 +99,27 @@ super::cases! { strict: false;
         }
         B --> Outer : restart"
 
+    a_choice_that_nothing_enters_is_left_out: r"
+        state c <<choice>>
+        [*] --> A
+        c --> A : [ready]"
+
+    a_history_with_a_default_is_the_start: r"
+        [*] --> Outer
+        state Outer {
+        [H] --> B
+        A --> B : go
+        B --> A : go
+        }"
+
+    machines_side_by_side_are_ways_to_start: r"
+        state Client {
+        [*] --> Asking
+        }
+        state Server {
+        [*] --> Listening
+        }"
+
     a_box_for_any_state: r"
         [*] --> A
         A --> B : go
