@@ -9,7 +9,7 @@ use crate::{Mark, Path, Program, Rule, RuleKind};
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Record(Vec<(Mark, Vec<Value>)>);
 
-/// A line of the log, as its statement and its values.
+/// A mark and its values.
 pub(crate) type Line = (Mark, Vec<Value>);
 
 impl Record {
@@ -24,7 +24,7 @@ impl Record {
             match program.marks[mark] {
                 Mark::Attempt => attempt = kept.len(),
                 Mark::Retract => kept.truncate(attempt),
-                mark if labelled || mark.fact().is_some() || matches!(mark, Mark::Log(_)) => {
+                mark if labelled || mark.fact().is_some() || tells_apart(mark) => {
                     kept.push((mark, values.to_vec()));
                 }
                 _ => {}
@@ -41,8 +41,9 @@ impl Record {
         self.0.iter().filter_map(|(mark, _)| mark.fact())
     }
 
-    pub(crate) fn log(&self) -> impl Iterator<Item = &Line> {
-        self.0.iter().filter(|(mark, _)| matches!(mark, Mark::Log(_)))
+    /// The marks by which two steps with one outcome are still two.
+pub(crate) fn log(&self) -> impl Iterator<Item = &Line> {
+        self.0.iter().filter(|(mark, _)| tells_apart(*mark))
     }
 
     pub(crate) fn len(&self) -> usize {
@@ -75,4 +76,8 @@ impl Record {
         };
         Label { cause, picked, actions }
     }
+}
+
+fn tells_apart(mark: Mark) -> bool {
+    matches!(mark, Mark::Log(_) | Mark::Arguments)
 }

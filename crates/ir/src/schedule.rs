@@ -27,8 +27,9 @@ pub(crate) struct Schedules<'p> {
     logs: FxHashMap<(LogId, Line), LogId>,
     /// Successors, numbered without regard to logs or to the order of completion events.
     results: FxHashMap<Key, usize>,
-    /// Edges outside the tree of first arrivals that show a fact of their own.
+    /// For each fact, with each log, an edge that shows it on the way to a successor.
     detours: Vec<(usize, Edge)>,
+    on_detours: FxHashSet<(Fact, LogId)>,
     livelock: Option<Record>,
     order_matters: bool,
     paths: usize,
@@ -72,7 +73,7 @@ impl<'p> Schedules<'p> {
             known: FxHashMap::default(),
             logs: FxHashMap::default(),
             results: FxHashMap::default(),
-            detours: Vec::new(),
+            detours: Vec::new(), on_detours: FxHashSet::default(),
             livelock: None,
             order_matters: false,
             paths: 0,
@@ -228,11 +229,11 @@ impl<'p> Schedules<'p> {
             if self.nodes[node].onward.is_none() && self.ends_well(edge.to) {
                 self.nodes[node].onward = Some(edge.clone());
             }
-            let is_new =
-                |fact| !self.detours.iter().any(|(_, old)| old.record.facts().any(|f| f == fact));
-            if self.ends_well(edge.to) && edge.record.facts().any(is_new) {
-                self.detours.push((node, edge));
-            }
+            if self.ends_well(edge.to) {
+  let known = self.on_detours.len();
+  self.on_detours.extend(edge.record.facts().map(|fact| (fact, self.nodes[edge.to].log)));
+  if self.on_detours.len() > known { self.detours.push((node, edge)); }
+}
         }
     }
 
@@ -250,11 +251,11 @@ impl<'p> Schedules<'p> {
         for node in 0..self.nodes.len() {
             let Some(outcome) = self.outcome(node) else { continue };
             let record = self.record_to(node);
-            shown.extend(record.facts().filter(|_| outcome.is_ok()));
+            shown.extend(record.facts().filter(|_| outcome.is_ok()).map(|it| (it, self.nodes[node].log)));
             endings.push(Ending { outcome, record, facts: facts.clone() });
         }
         for (from, edge) in &self.detours {
-            if edge.record.facts().all(|fact| shown.contains(&fact)) {
+            if edge.record.facts().all(|fact| shown.contains(&(fact, self.nodes[edge.to].log))) {
                 continue;
             }
             let mut record = self.record_to(*from);
@@ -265,7 +266,7 @@ impl<'p> Schedules<'p> {
                 record.append(&edge.record);
                 last = edge;
             }
-            shown.extend(record.facts());
+            shown.extend(record.facts().map(|fact| (fact, self.nodes[last.to].log)));
             let outcome = self.outcome(last.to).expect("onward edges lead to a successor");
             endings.push(Ending { outcome, record, facts: facts.clone() });
         }

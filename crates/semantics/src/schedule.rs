@@ -261,6 +261,7 @@ impl<'a> Scheduler<'a> {
             return Ok(true);
         }
         execution.progress.object = ObjectId(next);
+execution.progress.unknowns = Unknowns::default();
         execution.respond(Response::Start).map(|()| false)
     }
 

@@ -83,7 +83,7 @@ pub fn prepare<'m>(
     logs: bool,
 ) -> Result<Box<dyn Backend + 'm>, Error> {
     let system = crate::reference(model)?;
-    if !matches!(engine, Engine::Reference | Engine::Auto) {
+    if engine != Engine::Reference {
         return Ok(Box::new(lowered::Lowered::new(model, conditions, engine, logs)?));
     }
     let system = if logs { system.with_logs() } else { system };

@@ -172,9 +172,9 @@ impl Lowering<'_> {
             judge.follows.entry(site).or_default().push(procedure);
         }
         judge.cut_loops()?;
-        for branches in self.traces.values().flat_map(|(_, trace)| &trace.spawns) {
-            judge.judge(branches);
-        }
+        let spawns = self.traces.values().flat_map(|(_, trace)| &trace.spawns);
+let sets: Vec<_> = spawns.map(|branches| judge.actions(branches)).collect();
+if self.model.options.ordered_regions { judge.keep_in_order(sets); } else { sets.iter().for_each(|set| judge.judge(set)); }
         Ok(judge.conclude())
     }
 }
@@ -226,34 +226,35 @@ impl Judge<'_, '_> {
             .into())
     }
 
-    fn judge(&mut self, branches: &[Vec<ProcedureId>]) {
-        let mut company = Company::default();
+    /// The actions that each of a set of branches can come to, with the branch's position.
+fn actions(&self, branches: &[Vec<ProcedureId>]) -> Vec<(usize, Site)> {
         let mut sites = Vec::new();
         for (branch, first) in branches.iter().enumerate() {
             let reached = reach(first.clone(), |each| &self.callees[each]);
-            for site in Vec::from_iter(reached.into_iter().filter_map(|each| self.site(each))) {
-                company.add(branch, site, self.footprint(site));
-                sites.push((branch, site));
-            }
-        }
-        if self.lowering.model.options.ordered_regions {
-            // Branches that simply run to their ends already come in the order of the text.
-            let upsets = |&(_, site): &(usize, Site)| {
-                matches!(
-                    site,
-                    Site::Abandon(_)
-                        | Site::Terminate(_)
-                        | Site::Await(_)
-                        | Site::Enter(_, Goal::Shared(..))
-                ) || self.verdicts.looping.contains(&site)
-                    || self.footprints[&site].disrupts
-            };
-            if sites.iter().any(upsets) {
-                self.verdicts.parking.extend(sites.iter().map(|&(_, site)| site));
-            }
-            return;
-        }
-        for (branch, site) in sites {
+            sites.extend(reached.into_iter().filter_map(|each| Some((branch, self.site(each)?))));
+}
+sites
+}
+
+/// Branches that simply run to their ends come in the order of the text by themselves. Where one
+/// of a set can stop, or wait for another or touch it, all park.
+fn keep_in_order(&mut self, mut sets: Vec<Vec<(usize, Site)>>) {
+    loop {
+        let mut upsets = |&(_, site): &(usize, Site)| {
+            matches!(site, Site::Abandon(_) | Site::Terminate(_) | Site::Await(_) | Site::Enter(_, Goal::Shared(..)))
+                || self.verdicts.parking.contains(&site)
+                || self.footprint(site).disrupts
+        };
+        let upset: Vec<_> = sets.extract_if(.., |set| set.iter().any(&mut upsets)).collect();
+        if upset.is_empty() { return; }
+        self.verdicts.parking.extend(upset.into_iter().flatten().map(|(_, site)| site));
+    }
+}
+
+fn judge(&mut self, sites: &[(usize, Site)]) {
+    let mut company = Company::default();
+    for &(branch, site) in sites { company.add(branch, site, self.footprint(site)); }
+    for &(branch, site) in sites {
             let footprint = &self.footprints[&site];
             let fails_too = footprint.may_fail && company.failing.besides(branch);
             if company.interferes(branch, site, footprint)

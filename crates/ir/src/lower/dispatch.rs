@@ -196,7 +196,7 @@ impl Lowering<'_> {
             body.splice(0..0, self.receive(event, origin));
         }
         let put_off =
-            if deferred.constant() == Some(0) { Block::new() } else { self.put_off(origin) };
+            if deferred.constant() == Some(0) { Block::new() } else { self.put_off(event, origin) };
         out.extend(self.choose_among(options, Stmt::branch(deferred, put_off, ignored)));
         out
     }
@@ -230,16 +230,17 @@ impl Lowering<'_> {
         out
     }
 
-    fn put_off(&mut self, origin: Origin) -> Block {
+    fn put_off(&mut self, event: EventId, origin: Origin) -> Block {
         let object = self.frame.object();
         if origin == Origin::Environment {
             return vec![Stmt::Require(false.into())];
         }
-        vec![
-            Stmt::set(self.slot(Use::Deferred(object)), 1),
-            self.call_last(Summary::ForgetSurveys(object)),
-            self.call_last(Summary::ForgetStep(object)),
-        ]
+        let mut out = vec![Stmt::set(self.slot(Use::Deferred(object)), 1), self.call_last(Summary::ForgetSurveys(object))];
+out.extend(self.clear_all(object, |purpose, _| match purpose {
+  Use::Argument(of, ..) => of == event,
+  other => other == Use::Caller(object),
+}));
+out
     }
 
     pub(super) fn offer_completion(&mut self, state: VertexId) -> Block {

@@ -157,15 +157,8 @@ impl Lowering<'_> {
             }
         }
         out.extend(self.forget_needless_memory(object));
-        out.push(self.call_last(Summary::ForgetStep(object)));
-        out
-    }
-
-    pub(super) fn forget_step(&mut self, object: ObjectId) -> Block {
-        self.clear_all(object, |purpose, slot| {
-            purpose.life() == Life::Step && slot.storage == Storage::Stored
-        })
-    }
+        out.extend(self.clear_all(object, |purpose, slot| purpose.life() == Life::Step && slot.storage == Storage::Stored));
+out }
 
     /// Whether the object has a terminate, or a final state in each top region.
     pub(super) fn can_finish(&self, object: ObjectId) -> bool {
