@@ -42,7 +42,7 @@ impl Record {
     }
 
     /// The marks by which two steps with one outcome are still two.
-pub(crate) fn log(&self) -> impl Iterator<Item = &Line> {
+    pub(crate) fn log(&self) -> impl Iterator<Item = &Line> {
         self.0.iter().filter(|(mark, _)| tells_apart(*mark))
     }
 

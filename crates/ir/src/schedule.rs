@@ -73,7 +73,8 @@ impl<'p> Schedules<'p> {
             known: FxHashMap::default(),
             logs: FxHashMap::default(),
             results: FxHashMap::default(),
-            detours: Vec::new(), on_detours: FxHashSet::default(),
+            detours: Vec::new(),
+            on_detours: FxHashSet::default(),
             livelock: None,
             order_matters: false,
             paths: 0,
@@ -230,10 +231,13 @@ impl<'p> Schedules<'p> {
                 self.nodes[node].onward = Some(edge.clone());
             }
             if self.ends_well(edge.to) {
-  let known = self.on_detours.len();
-  self.on_detours.extend(edge.record.facts().map(|fact| (fact, self.nodes[edge.to].log)));
-  if self.on_detours.len() > known { self.detours.push((node, edge)); }
-}
+                let known = self.on_detours.len();
+                self.on_detours
+                    .extend(edge.record.facts().map(|fact| (fact, self.nodes[edge.to].log)));
+                if self.on_detours.len() > known {
+                    self.detours.push((node, edge));
+                }
+            }
         }
     }
 
@@ -251,7 +255,9 @@ impl<'p> Schedules<'p> {
         for node in 0..self.nodes.len() {
             let Some(outcome) = self.outcome(node) else { continue };
             let record = self.record_to(node);
-            shown.extend(record.facts().filter(|_| outcome.is_ok()).map(|it| (it, self.nodes[node].log)));
+            shown.extend(
+                record.facts().filter(|_| outcome.is_ok()).map(|it| (it, self.nodes[node].log)),
+            );
             endings.push(Ending { outcome, record, facts: facts.clone() });
         }
         for (from, edge) in &self.detours {

@@ -158,7 +158,7 @@ impl<'a> Execution<'a> {
     fn is_claimed(&self, region: RegionId) -> bool {
         let claims = |&target: &VertexId| self.model.claims(target, region);
         self.progress.turn.branches.iter().any(|branch| match branch {
-            Branch::Towards { target, .. } => claims(target),
+            Branch::Towards { target, .. } | Branch::Forking(target) => claims(target),
             Branch::Along(segment) => self.model.transitions[*segment].targets.iter().any(claims),
         })
     }

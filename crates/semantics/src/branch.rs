@@ -16,6 +16,8 @@ pub(crate) enum Branch {
     Along(TransitionId),
     /// Enters the states down to `target`. With `deep`, it restores them for a deep history.
     Towards { target: VertexId, deep: bool },
+    /// Has come to a fork, and leaves what its segments leave together. That may be the states around it.
+    Forking(VertexId),
 }
 
 /// An action, and the branch that takes it.
@@ -53,6 +55,8 @@ enum Passage {
     /// A segment with no effect.
     Traverse(TransitionId),
     History(VertexId),
+    /// A fork whose segments are planned is reached.
+    Fork(VertexId),
     /// A pseudostate, along the segments that are planned there.
     Planned(VertexId),
     /// The target was active all along.
@@ -71,7 +75,7 @@ impl Branch {
     /// A vertex that tells in which states and regions the branch runs.
     pub fn place(self, model: &CheckedModel) -> VertexId {
         match self {
-            Self::Towards { target, .. } => target,
+            Self::Towards { target, .. } | Self::Forking(target) => target,
             Self::Along(segment) => {
                 let source = model.source(segment);
                 let inward = model.is(source, PseudostateKind::Fork)
@@ -158,6 +162,7 @@ impl Execution<'_> {
                 self.arrive(segment);
             }
             Passage::History(history) => self.recall(history),
+            Passage::Fork(fork) => _ = self.progress.turn.branches.insert(Branch::Forking(fork)),
             Passage::Planned(vertex) => {
                 for &segment in &self.model.vertices[vertex].outgoing {
                     if self.progress.turn.plan.remove(&segment) {
@@ -172,7 +177,10 @@ impl Execution<'_> {
     fn next(&self, branch: Branch) -> Next {
         match branch {
             Branch::Along(segment) => self.next_along(branch, segment),
-            Branch::Towards { target, .. } => self.next_towards(branch, target),
+            Branch::Towards { target, .. } => self.next_towards(target),
+            Branch::Forking(fork) => self
+                .leaving(branch, self.model.vertices[fork].outgoing[0])
+                .map_or(Next::Passage(Passage::Planned(fork)), Next::Acts),
         }
     }
 
@@ -198,7 +206,7 @@ impl Execution<'_> {
         }
     }
 
-    fn next_towards(&self, branch: Branch, target: VertexId) -> Next {
+    fn next_towards(&self, target: VertexId) -> Next {
         let (model, only) = (self.model, |act| Next::Acts(vec![act]));
         let states = model.lineage(target).filter(|&it| model.vertices[it].pseudostate().is_none());
         if let Some(outermost) = states.take_while(|&state| !self.is_active(state)).last() {
@@ -215,9 +223,7 @@ impl Execution<'_> {
             (Some(PseudostateKind::EntryPoint), _) if outgoing.is_empty() => {
                 Next::Passage(Passage::End)
             }
-            (Some(PseudostateKind::Fork), Some(&segment)) => self
-                .leaving(branch, segment)
-                .map_or(Next::Passage(Passage::Planned(target)), Next::Acts),
+            (Some(PseudostateKind::Fork), Some(_)) => Next::Passage(Passage::Fork(target)),
             (_, Some(_)) => Next::Passage(Passage::Planned(target)),
             (_, None) => only(Act::Pick(target)),
         }

@@ -19,13 +19,15 @@ use crate::outcome::{Edge, Graph, Mover, Node, NodeId, Outcome};
 use crate::replay::Guide;
 use crate::{Stop, Story, System, SystemState};
 
-/// Finds the schedules from `state`: all of them, or those that keep to `label`.
+/// Finds the schedules from `state`: all of them, or those that keep to `label`. It asks `go_on` before
+/// each move, and gives up if told to.
 pub(crate) fn explore(
     system: &System,
     state: &SystemState,
     cause: &Cause,
     label: Option<&Label>,
-) -> Graph {
+    go_on: &mut dyn FnMut() -> bool,
+) -> Option<Graph> {
     let mut search = Search {
         scheduler: Scheduler { system, cause, label },
         graph: Graph::default(),
@@ -33,8 +35,7 @@ pub(crate) fn explore(
         ends: FxHashMap::default(),
         open: FxHashMap::default(),
     };
-    search.run(state);
-    search.graph
+    search.run(state, go_on).then_some(search.graph)
 }
 
 /// What is asked about the way to a point, so that ways which differ in it are not merged.
@@ -79,12 +80,16 @@ struct Search<'a> {
 }
 
 impl Search<'_> {
-    fn run(&mut self, state: &SystemState) {
+    /// Whether it came to the end.
+    fn run(&mut self, state: &SystemState, go_on: &mut dyn FnMut() -> bool) -> bool {
         let attempts = self.scheduler.openings(state).into_iter();
         let node = self.graph.add_node(Node::Opening);
         let mut stack = vec![Visit { node, progress: None, past: Past::default(), attempts }];
         while let Some(visit) = stack.last_mut() {
             if let Some(attempt) = visit.attempts.next() {
+                if !go_on() {
+                    return false;
+                }
                 let deeper = self.follow(visit, attempt);
                 stack.extend(deeper);
             } else if let Some(Visit { node, progress: Some(progress), .. }) = stack.pop()
@@ -93,6 +98,7 @@ impl Search<'_> {
                 self.open.remove(&progress);
             }
         }
+        true
     }
 
     /// Adds a move to the graph, and gives the visit of its target if that is new.
@@ -261,7 +267,7 @@ impl<'a> Scheduler<'a> {
             return Ok(true);
         }
         execution.progress.object = ObjectId(next);
-execution.progress.unknowns = Unknowns::default();
+        execution.progress.unknowns = Unknowns::default();
         execution.respond(Response::Start).map(|()| false)
     }
 

@@ -68,19 +68,43 @@ impl<'m> System<'m> {
 
     /// The ways to start, each with `Cause::Start`.
     pub fn initial_steps(&self) -> Vec<Step> {
-        self.steps_by(&SystemState::unborn(self.model), &Cause::Start, None)
+        self.steps_while(None, &mut || true).unwrap_or_default()
     }
 
     /// All steps of a state, in a fixed order.
     pub fn steps(&self, state: &SystemState) -> Vec<Step> {
-        let steps_by = |cause| self.steps_by(state, &cause, None);
-        let objects = self.model.objects.ids();
-        let mut steps: Vec<Step> =
-            objects.flat_map(|object| own_causes(state, object)).flat_map(steps_by).collect();
+        self.steps_while(Some(state), &mut || true).unwrap_or_default()
+    }
+
+    /// The steps of a state, or with `None` the ways to start. Branches can have very many orders, so
+    /// `go_on` is asked before each move of a step; once it says no, the answer is `None`.
+    pub fn steps_while(
+        &self,
+        from: Option<&SystemState>,
+        go_on: &mut dyn FnMut() -> bool,
+    ) -> Option<Vec<Step>> {
+        let mut steps_by = |state: &SystemState, causes: Vec<Cause>| {
+            let steps =
+                |cause| Some(explore(self, state, cause, None, go_on)?.steps(self.model, cause));
+            Some(
+                causes
+                    .iter()
+                    .map(steps)
+                    .collect::<Option<Vec<_>>>()?
+                    .into_iter()
+                    .flatten()
+                    .collect::<Vec<_>>(),
+            )
+        };
+        let Some(state) = from else {
+            return steps_by(&SystemState::unborn(self.model), vec![Cause::Start]);
+        };
+        let own = self.model.objects.ids().flat_map(|object| own_causes(state, object));
+        let mut steps = steps_by(state, own.collect())?;
         if self.environment && (steps.is_empty() || !self.model.options.patient) {
-            steps.extend(environment_causes(self, state).into_iter().flat_map(steps_by));
+            steps.extend(steps_by(state, environment_causes(self, state))?);
         }
-        steps
+        Some(steps)
     }
 
     /// The steps that follow the label's schedule. `from` is `None` for `Cause::Start`.
@@ -88,16 +112,11 @@ impl<'m> System<'m> {
     /// There is none if the label is no step of that state, and several only if a guard has a `?`.
     /// That a `patient` environment had to wait is not checked: that would take every other step.
     pub fn replay(&self, from: Option<&SystemState>, label: &Label) -> Vec<Step> {
-        let unborn = || SystemState::unborn(self.model);
-        match (from, &label.cause) {
-            (None, Cause::Start) => self.steps_by(&unborn(), &label.cause, Some(label)),
-            (None, _) | (_, Cause::Start) => Vec::new(),
-            (Some(state), cause) => self.steps_by(state, cause, Some(label)),
-        }
-    }
-
-    fn steps_by(&self, state: &SystemState, cause: &Cause, guide: Option<&Label>) -> Vec<Step> {
-        explore(self, state, cause, guide).steps(self.model, cause)
+        let unborn = from.is_none().then(|| SystemState::unborn(self.model));
+        let state =
+            from.or(unborn.as_ref()).filter(|_| from.is_none() == (label.cause == Cause::Start));
+        let graph = state.and_then(|it| explore(self, it, &label.cause, Some(label), &mut || true));
+        graph.map_or_else(Vec::new, |graph| graph.steps(self.model, &label.cause))
     }
 
     /// Sorted: each result that the expression can have (several only with `?`), in a state that

@@ -66,14 +66,19 @@ pub fn generate(seed: u64) -> (Draft, CheckedModel) {
 
 fn is_lively(model: &CheckedModel) -> bool {
     const STATES: usize = 10;
+    const MOVES: usize = 2000;
     let system = System::new(model);
     let mut met = HashSet::new();
-    let mut work = system.initial_steps();
+    let mut moves = 0..MOVES;
+    let mut steps = |from: Option<&_>| {
+        system.steps_while(from, &mut || moves.next().is_some()).unwrap_or_default()
+    };
+    let mut work = steps(None);
     while let Some(step) = work.pop().filter(|_| met.len() < STATES) {
         if let Ok(state) = step.outcome
             && met.insert(state.clone())
         {
-            work.extend(system.steps(&state));
+            work.extend(steps(Some(&state)));
         }
     }
     met.len() == STATES

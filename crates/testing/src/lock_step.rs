@@ -21,6 +21,8 @@ use crate::words::{Words, list};
 const MOST_STATES: usize = 150;
 /// The same where logs tell steps apart, which makes many more of them.
 const MOST_STATES_WITH_LOGS: usize = 20;
+/// The walk ends once the semantics has made this many moves: it tries every order of the branches.
+const MOST_MOVES: usize = 3000;
 const NO_LIMIT: &str = "there is no limit";
 
 #[derive(Clone, Copy, Default)]
@@ -74,12 +76,16 @@ fn walk(words: Words, engine: Engine, logs: bool) -> Result<Walked, Difference> 
         by_state: HashMap::new(),
         by_packed: HashMap::new(),
         has_doubt: false,
+        moves: 0,
     };
     walk.steps(None).map_err(|difference| walk.located(None, difference))?;
     let mut random = fastrand::Rng::with_seed(0);
     let mut open: Vec<usize> = (0..walk.pairs.len()).collect();
     let mut states = 0;
-    while !open.is_empty() && states < if logs { MOST_STATES_WITH_LOGS } else { MOST_STATES } {
+    while !open.is_empty()
+        && walk.moves <= MOST_MOVES
+        && states < if logs { MOST_STATES_WITH_LOGS } else { MOST_STATES }
+    {
         let reach = if random.bool() { open.len() } else { open.len().min(3) };
         let pair = open.remove(open.len() - 1 - random.u32(..reach as u32) as usize);
         let known = walk.pairs.len();
@@ -87,7 +93,10 @@ fn walk(words: Words, engine: Engine, logs: bool) -> Result<Walked, Difference> 
         open.extend(known..walk.pairs.len());
         states += 1;
     }
-    Ok(Walked { states, is_complete: open.is_empty() && !walk.has_doubt })
+    Ok(Walked {
+        states,
+        is_complete: open.is_empty() && !walk.has_doubt && walk.moves <= MOST_MOVES,
+    })
 }
 
 struct Walk<'a> {
@@ -103,6 +112,7 @@ struct Walk<'a> {
     by_packed: HashMap<Vec<u64>, usize>,
     /// Some state was left out, because it could be paired in several ways.
     has_doubt: bool,
+    moves: usize,
 }
 
 struct Pair {
@@ -118,7 +128,7 @@ type Essence = (Cause, Result<SystemState, Violation>, Vec<Goal>, Vec<String>);
 
 impl Walk<'_> {
     fn state(&mut self, pair: usize) -> Result<(), Difference> {
-        let moves = self.steps(Some(pair))?;
+        let Some(moves) = self.steps(Some(pair))? else { return Ok(()) };
         let Pair { state, packed, .. } = &self.pairs[pair];
         let words = self.words;
         let wanted = goals_of_state(&self.system, self.conditions, state, false);
@@ -153,11 +163,15 @@ impl Walk<'_> {
         Ok(())
     }
 
-    /// Compares the steps of a pair, or the ways to start, and pairs their successors.
-    fn steps(&mut self, pair: Option<usize>) -> Result<Vec<Move>, Difference> {
+    /// Compares the steps of a pair, or the ways to start, and pairs their successors. `None` if
+    /// that takes too many moves.
+    fn steps(&mut self, pair: Option<usize>) -> Result<Option<Vec<Move>>, Difference> {
         let state = pair.map(|it| self.pairs[it].state.clone());
-        let steps =
-            state.as_ref().map_or_else(|| self.system.initial_steps(), |it| self.system.steps(it));
+        let steps = self.system.steps_while(state.as_ref(), &mut || {
+            self.moves += 1;
+            self.moves <= MOST_MOVES
+        });
+        let Some(steps) = steps else { return Ok(None) };
         let packed = pair.map(|it| &self.pairs[it].packed[..]);
         let moves = self.stepper.moves(packed, &Limits::default()).expect(NO_LIMIT);
         let mut taken = Vec::new();
@@ -181,7 +195,7 @@ impl Walk<'_> {
         same("the facts differ", wanted, got, |&(cause, goal)| {
             format!("{}: {}", words.cause(cause), words.goal(goal))
         })?;
-        Ok(moves)
+        Ok(Some(moves))
     }
 
     /// The steps of the semantics that have the move's label, and end as it does.

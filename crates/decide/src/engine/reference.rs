@@ -51,10 +51,15 @@ impl<'m> Reference<'m> {
         limits: &Limits,
     ) -> Result<Vec<(Option<Actor>, Move)>, Stop> {
         limits.check_time()?;
-        let steps = match from {
-            Some(state) => self.system.steps(&self.unpack(state)),
-            None => self.system.initial_steps(),
-        };
+        let (mut moves, mut verdict) = (0_usize, Ok(()));
+        let steps = self.system.steps_while(from.map(|it| self.unpack(it)).as_deref(), &mut || {
+            moves += 1;
+            if moves.is_multiple_of(1024) {
+                verdict = limits.check_time().and_then(|()| limits.check_memory(0));
+            }
+            verdict.is_ok()
+        });
+        let steps = verdict.map(|()| steps.unwrap_or_default())?;
         let convert = |step: Step| {
             let goals = goals_of_step(&self.system, self.conditions, &step);
             let completes = matches!(step.label.cause, Cause::Completion(_));

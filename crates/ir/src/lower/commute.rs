@@ -173,8 +173,12 @@ impl Lowering<'_> {
         }
         judge.cut_loops()?;
         let spawns = self.traces.values().flat_map(|(_, trace)| &trace.spawns);
-let sets: Vec<_> = spawns.map(|branches| judge.actions(branches)).collect();
-if self.model.options.ordered_regions { judge.keep_in_order(sets); } else { sets.iter().for_each(|set| judge.judge(set)); }
+        let sets: Vec<_> = spawns.map(|branches| judge.actions(branches)).collect();
+        if self.model.options.ordered_regions {
+            judge.keep_in_order(sets);
+        } else {
+            sets.iter().for_each(|set| judge.judge(set));
+        }
         Ok(judge.conclude())
     }
 }
@@ -227,34 +231,43 @@ impl Judge<'_, '_> {
     }
 
     /// The actions that each of a set of branches can come to, with the branch's position.
-fn actions(&self, branches: &[Vec<ProcedureId>]) -> Vec<(usize, Site)> {
+    fn actions(&self, branches: &[Vec<ProcedureId>]) -> Vec<(usize, Site)> {
         let mut sites = Vec::new();
         for (branch, first) in branches.iter().enumerate() {
             let reached = reach(first.clone(), |each| &self.callees[each]);
             sites.extend(reached.into_iter().filter_map(|each| Some((branch, self.site(each)?))));
-}
-sites
-}
-
-/// Branches that simply run to their ends come in the order of the text by themselves. Where one
-/// of a set can stop, or wait for another or touch it, all park.
-fn keep_in_order(&mut self, mut sets: Vec<Vec<(usize, Site)>>) {
-    loop {
-        let mut upsets = |&(_, site): &(usize, Site)| {
-            matches!(site, Site::Abandon(_) | Site::Terminate(_) | Site::Await(_) | Site::Enter(_, Goal::Shared(..)))
-                || self.verdicts.parking.contains(&site)
-                || self.footprint(site).disrupts
-        };
-        let upset: Vec<_> = sets.extract_if(.., |set| set.iter().any(&mut upsets)).collect();
-        if upset.is_empty() { return; }
-        self.verdicts.parking.extend(upset.into_iter().flatten().map(|(_, site)| site));
+        }
+        sites
     }
-}
 
-fn judge(&mut self, sites: &[(usize, Site)]) {
-    let mut company = Company::default();
-    for &(branch, site) in sites { company.add(branch, site, self.footprint(site)); }
-    for &(branch, site) in sites {
+    /// Branches that simply run to their ends come in the order of the text by themselves. Where one
+    /// of a set can stop, or wait for another or touch it, all park.
+    fn keep_in_order(&mut self, mut sets: Vec<Vec<(usize, Site)>>) {
+        loop {
+            let mut upsets = |&(_, site): &(usize, Site)| {
+                matches!(
+                    site,
+                    Site::Abandon(_)
+                        | Site::Terminate(_)
+                        | Site::Await(_)
+                        | Site::Enter(_, Goal::Shared(..))
+                ) || self.verdicts.parking.contains(&site)
+                    || self.footprint(site).disrupts
+            };
+            let upset: Vec<_> = sets.extract_if(.., |set| set.iter().any(&mut upsets)).collect();
+            if upset.is_empty() {
+                return;
+            }
+            self.verdicts.parking.extend(upset.into_iter().flatten().map(|(_, site)| site));
+        }
+    }
+
+    fn judge(&mut self, sites: &[(usize, Site)]) {
+        let mut company = Company::default();
+        for &(branch, site) in sites {
+            company.add(branch, site, self.footprint(site));
+        }
+        for &(branch, site) in sites {
             let footprint = &self.footprints[&site];
             let fails_too = footprint.may_fail && company.failing.besides(branch);
             if company.interferes(branch, site, footprint)

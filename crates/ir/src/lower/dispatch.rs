@@ -235,12 +235,15 @@ impl Lowering<'_> {
         if origin == Origin::Environment {
             return vec![Stmt::Require(false.into())];
         }
-        let mut out = vec![Stmt::set(self.slot(Use::Deferred(object)), 1), self.call_last(Summary::ForgetSurveys(object))];
-out.extend(self.clear_all(object, |purpose, _| match purpose {
-  Use::Argument(of, ..) => of == event,
-  other => other == Use::Caller(object),
-}));
-out
+        let mut out = vec![
+            Stmt::set(self.slot(Use::Deferred(object)), 1),
+            self.call_last(Summary::ForgetSurveys(object)),
+        ];
+        out.extend(self.clear_all(object, |purpose, _| match purpose {
+            Use::Argument(of, ..) => of == event,
+            other => other == Use::Caller(object),
+        }));
+        out
     }
 
     pub(super) fn offer_completion(&mut self, state: VertexId) -> Block {

@@ -71,7 +71,7 @@ pub(super) enum Summary {
     ForgetWays(RegionId),
     TryComplete(VertexId),
     ForgetSurveys(ObjectId),
-    
+
     EndStep(ObjectId),
     Conclude(ObjectId),
     Finish(ObjectId),
@@ -116,7 +116,7 @@ impl Lowering<'_> {
             Key::Last(Summary::ForgetWays(region)) => self.forget_ways(region),
             Key::Last(Summary::TryComplete(state)) => self.try_complete(state),
             Key::Last(Summary::ForgetSurveys(object)) => self.forget_surveys(object),
-            
+
             Key::Last(Summary::EndStep(object)) => self.end_step(object),
             Key::Last(Summary::Conclude(object)) => self.conclude(object),
             Key::Last(Summary::Finish(object)) => self.finish(object),

@@ -157,8 +157,11 @@ impl Lowering<'_> {
             }
         }
         out.extend(self.forget_needless_memory(object));
-        out.extend(self.clear_all(object, |purpose, slot| purpose.life() == Life::Step && slot.storage == Storage::Stored));
-out }
+        out.extend(self.clear_all(object, |purpose, slot| {
+            purpose.life() == Life::Step && slot.storage == Storage::Stored
+        }));
+        out
+    }
 
     /// Whether the object has a terminate, or a final state in each top region.
     pub(super) fn can_finish(&self, object: ObjectId) -> bool {
