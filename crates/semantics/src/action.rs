@@ -1,6 +1,6 @@
 //! Actions: exits, effects, entries, picks. Nothing comes between the parts of one, but a call.
 
-use veristate_model::checked::{Behavior, RegionId, TransitionId, VertexId};
+use veristate_model::checked::{Behavior, PseudostateKind, RegionId, TransitionId, VertexId};
 use veristate_model::run::Violation;
 
 use crate::behavior::Frame;
@@ -128,6 +128,7 @@ impl<'a> Execution<'a> {
         let (vertices, transition) = (&self.model.vertices, &self.model.transitions[segment]);
         if let (&[source], &[target]) = (&transition.sources[..], &transition.targets[..])
             && vertices[source].container == vertices[target].container
+            && !self.model.is(source, PseudostateKind::Fork)
             && vertices[target].pseudostate().is_none()
             && !self.is_active(target)
             && self.behavior_of(Act::Enter(target)).is_none()
