@@ -1,18 +1,15 @@
 //! From the keys of a batch of states to the keys of their successors, on one thread.
 //!
 //! Groups take turns over the whole batch. Each asks its memo first, and only the states that are
-//! unknown there are decoded and handed to the worker. An outcome that raised a goal which is not
-//! yet settled is never remembered, so every state that raises it in that level is seen.
+//! unknown there are put to the worker.
 
-use std::collections::BTreeMap;
-
-use crate::keys::{Codec, Dictionary, TooLong};
-use crate::memo::{Found, MOST_SUCCESSORS, Memo, Trial};
+use crate::ask::Asker;
+use crate::keys::{Dictionary, TooLong};
+use crate::memo::{Found, Memo};
 use crate::table::Table;
-use crate::width::{Buffer, Width, quick_hash};
-use crate::{
-    GoalId, GoalSet, GroupId, Limits, NextState, PartId, States, Stop, Successors, Worker,
-};
+use crate::trial::{Rival, Score, Trial};
+use crate::width::{Width, quick_hash};
+use crate::{GoalSet, GroupId, Limits, NextState, PartId, States, Stop};
 
 /// The words that the memos of one thread may take together.
 const MEMO_WORDS: usize = 1 << 21;
@@ -39,17 +36,10 @@ impl From<Stop> for Halt {
 
 pub(crate) struct Expander<'s> {
     space: &'s dyn NextState,
-    worker: Box<dyn Worker + 's>,
-    pub codec: Codec<'s>,
+    pub asker: Asker<'s>,
     groups: Vec<Knowledge>,
     /// The successors of the last batch.
     pub found: Found,
-    /// The least state that has raised each goal, since the caller last took these.
-    pub raised: BTreeMap<GoalId, Vec<u64>>,
-    /// The keys that the worker was last asked about, their states, and its answer.
-    asked: Buffer<u64>,
-    states: States,
-    answer: Successors,
     /// Lists of positions, kept for their memory.
     spare: [Vec<u32>; 4],
 }
@@ -75,14 +65,9 @@ impl<'s> Expander<'s> {
         };
         Self {
             space,
-            worker: space.worker(limits),
-            codec: Codec::new(dictionary, shape),
+            asker: Asker::new(space, dictionary, limits),
             groups: shape.groups.iter().map(knowledge).collect(),
             found: Found::default(),
-            raised: BTreeMap::new(),
-            asked: Buffer::default(),
-            states: States::new(shape.words),
-            answer: Successors::new(shape.words),
             spare: Default::default(),
         }
     }
@@ -94,7 +79,7 @@ impl<'s> Expander<'s> {
         batch: Batch<impl Width>,
         finished: Option<&Table>,
     ) -> Result<(), Halt> {
-        let count = batch.keys.len() / batch.width.words();
+        let count = batch.keys.len();
         self.found.begin(count);
         let mut positions = std::mem::take(&mut self.spare[0]);
         positions.clear();
@@ -121,7 +106,7 @@ impl<'s> Expander<'s> {
             self.expand_group(batch.turn_of(id), &positions)?;
         }
         self.spare[0] = positions;
-        Ok(self.canonicalize_from(batch.width, done)?)
+        Ok(self.asker.canonicalize(batch.width, &mut self.found.keys[done..])?)
     }
 
     fn expand_with_proviso(
@@ -130,7 +115,7 @@ impl<'s> Expander<'s> {
         groups: &[GroupId],
         finished: &Table,
     ) -> Result<(), Halt> {
-        let states = self.codec.states(batch.width.words(), batch.keys);
+        let states = self.asker.codec.states(batch.width.words(), batch.keys.words());
         let stride = self.groups.len();
         let mut put_off = vec![false; states.len() * stride];
         self.space.reduction().inspect(|reduction| reduction.put_off(&states, &mut put_off));
@@ -148,25 +133,10 @@ impl<'s> Expander<'s> {
                     &Vec::from_iter((0..states.len() as u32).filter(is_due)),
                 )?;
             }
-            self.canonicalize_from(batch.width, done)?;
+            self.asker.canonicalize(batch.width, &mut self.found.keys[done..])?;
             for (source, key) in self.found.with_sources(batch.width).filter(|_| !are_put_off) {
                 leads_on[source] = leads_on[source] || !finished.contains(key);
             }
-        }
-        Ok(())
-    }
-
-    /// Makes the successors in `found` canonical, from the word `first` on.
-    fn canonicalize_from(&mut self, width: impl Width, first: usize) -> Result<(), TooLong> {
-        if let Some(reduction) = self.space.reduction().filter(|it| it.merges_states()) {
-            self.codec.decode(
-                width,
-                &self.found.keys[first..],
-                self.codec.all_parts(),
-                &mut self.states,
-            );
-            reduction.canonicalize(&mut self.states);
-            self.codec.encode_whole(width, &self.states, &mut self.found.keys[first..])?;
         }
         Ok(())
     }
@@ -175,30 +145,23 @@ impl<'s> Expander<'s> {
         let group = job.group.0 as usize;
         let sees_all = self.groups[group].parts.len() == self.space.shape().parts.len();
         if sees_all || !self.groups[group].trial.admits(positions.len()) {
-            return self.ask_worker(job, positions, false);
+            return self.ask(job, positions, false);
         }
         let [_, unknown, distinct, repeated] = &mut self.spare;
-        let [mut unknown, mut distinct, mut repeated] =
-            [unknown, distinct, repeated].map(std::mem::take);
+        let [mut unknown, mut distinct, mut repeated] = [unknown, distinct, repeated].map(std::mem::take);
+        let (mut missed, before) = (0, self.found.keys.len());
         self.recall(job, positions, &mut unknown);
-        let mut missed = 0;
         if !unknown.is_empty() {
             // Neighbours in a batch are much alike: learn from one of each kind, then ask again.
-            split_repeats(
-                job,
-                &self.groups[group].memo.mask,
-                &unknown,
-                &mut distinct,
-                &mut repeated,
-            );
-            self.ask_worker(job, &distinct, true)?;
+            split_repeats(job, &self.groups[group].memo.mask, &unknown, &mut distinct, &mut repeated);
+            self.ask(job, &distinct, true)?;
             self.recall(job, &repeated, &mut unknown);
-            self.ask_worker(job, &unknown, true)?;
+            self.ask(job, &unknown, true)?;
             missed = distinct.len() + unknown.len();
         }
-        // A worker is quick where there is nothing to decode, so the memo has to do better there.
-        let one_in = if self.codec.is_plain() { 8 } else { 2 };
-        self.groups[group].trial.record(positions.len(), missed, one_in);
+        let successors = (self.found.keys.len() - before) / job.width.words();
+        let rival = if self.asker.codec.is_plain() { Rival::Plain(job.width.words()) } else { Rival::Coded };
+        self.groups[group].trial.record(Score { asked: positions.len(), missed, successors }, rival);
         self.spare[1..].swap_with_slice(&mut [unknown, distinct, repeated]);
         Ok(())
     }
@@ -207,124 +170,39 @@ impl<'s> Expander<'s> {
         self.update_mask(job);
         unknown.clear();
         let memo = &self.groups[job.group.0 as usize].memo;
-        memo.recall(job.width, job.keys, positions, &mut self.found, unknown);
+        memo.recall(job.width, job.keys.words(), positions, &mut self.found, unknown);
     }
 
     fn update_mask(&mut self, job: Job<impl Width>) {
         let budget = (MEMO_WORDS / self.groups.len()).max(1 << 12);
-        let known = &mut self.groups[job.group.0 as usize];
+        let (known, codec) = (&mut self.groups[job.group.0 as usize], &self.asker.codec);
         if known.memo.mask.len() != job.width.words() {
             (known.memo, known.masked_bits) = (Memo::new(job.width.words(), budget), None);
         }
-        if known.masked_bits.replace(self.codec.bits()) != Some(self.codec.bits()) {
-            known.parts.iter().for_each(|&part| self.codec.add_to_mask(part, &mut known.memo.mask));
+        if known.masked_bits.replace(codec.bits()) != Some(codec.bits()) {
+            known.parts.iter().for_each(|&part| codec.add_to_mask(part, &mut known.memo.mask));
         }
     }
 
-    fn ask_worker(
-        &mut self,
-        job: Job<impl Width>,
-        positions: &[u32],
-        learn: bool,
-    ) -> Result<(), Halt> {
+    fn ask(&mut self, job: Job<impl Width>, positions: &[u32], learns: bool) -> Result<(), Halt> {
         if positions.is_empty() {
             return Ok(());
         }
-        let width = job.width;
-        self.asked.clear();
-        let asked =
-            self.asked.room(positions.len() * width.words()).chunks_exact_mut(width.words());
-        asked
-            .zip(positions)
-            .for_each(|(key, &at)| key.copy_from_slice(width.key(job.keys, at as usize)));
-        self.asked.keep(positions.len() * width.words());
-        let group = &self.space.shape().groups[job.group.0 as usize];
-        let parts = group.parts.iter().chain(&group.rare_parts).copied();
-        self.codec.decode(width, &self.asked, parts, &mut self.states);
-        self.answer.clear();
-        self.worker.expand(job.group, &self.states, job.settled, &mut self.answer)?;
-        self.answer.raised.retain(|&(_, goal)| !job.settled.contains(goal));
-        self.note_touched(job.group);
-        self.note_raised(width);
-
-        let first = self.found.keys.len();
-        self.encode_answer(job)?;
-        for &source in self.answer.sources.iter().chain(&self.answer.failed) {
-            self.found.stepped[positions[source as usize] as usize] = true;
-        }
-        if let Some(sources) = &mut self.found.sources {
-            self.answer
-                .sources
-                .iter()
-                .for_each(|&source| sources.extend(&[positions[source as usize]]));
-        }
-        if learn {
-            self.learn_answer(job, first);
-        }
-        Ok(())
-    }
-
-    fn note_touched(&mut self, group: GroupId) {
-        let known = &mut self.groups[group.0 as usize];
-        for part in &self.answer.touched {
+        let known = &mut self.groups[job.group.0 as usize];
+        for part in self.asker.ask(job, positions)? {
             if !known.parts.contains(part) {
                 known.parts.push(*part);
                 known.memo.clear();
                 known.masked_bits = None;
             }
         }
-    }
-
-    fn note_raised(&mut self, width: impl Width) {
-        for raised in self.answer.raised.chunk_by(|a, b| a.0 == b.0) {
-            let state =
-                self.codec.states(width.words(), width.key(&self.asked, raised[0].0 as usize));
-            for &(_, goal) in raised {
-                keep_least(self.space, &mut self.raised, goal, state.words());
-            }
+        let first = self.found.keys.len();
+        self.asker.add_answer(job, positions, &known.parts, &mut self.found)?;
+        if learns {
+            self.update_mask(job);
+            self.asker.teach(job, &self.found.keys[first..], &mut self.groups[job.group.0 as usize].memo);
         }
-    }
-
-    fn encode_answer(&mut self, job: Job<impl Width>) -> Result<(), TooLong> {
-        if self.codec.is_plain() {
-            self.found.keys.extend(self.answer.states.words());
-            return Ok(());
-        }
-        let (width, sources) = (job.width, &self.answer.sources);
-        let keys = self.found.keys.room(sources.len() * width.words());
-        for (key, &source) in keys.chunks_exact_mut(width.words()).zip(sources) {
-            key.copy_from_slice(width.key(&self.asked, source as usize));
-        }
-        for &id in &self.groups[job.group.0 as usize].parts {
-            let part = self.space.shape().parts[id.0 as usize];
-            let successors = self.answer.states.iter().zip(keys.chunks_exact_mut(width.words()));
-            for ((state, key), &source) in successors.zip(sources) {
-                if part.read(state) != part.read(self.states.get(source as usize)) {
-                    self.codec.encode(id, state, key)?;
-                }
-            }
-        }
-        self.found.keys.keep(sources.len() * width.words());
         Ok(())
-    }
-
-    /// The answer's successors are in `found`, from the word `first` on.
-    fn learn_answer(&mut self, job: Job<impl Width>, first: usize) {
-        self.update_mask(job);
-        let memo = &mut self.groups[job.group.0 as usize].memo;
-        let mut successors = &self.found.keys[first..];
-        let mut sources = self.answer.sources.iter().copied().peekable();
-        let mut failed = self.answer.failed.iter().copied().peekable();
-        let mut raised = self.answer.raised.iter().map(|&(source, _)| source).peekable();
-        for (source, key) in (0..).zip(self.asked.chunks_exact(job.width.words())) {
-            let count = skip_run(&mut sources, source);
-            let own;
-            (own, successors) = successors.split_at(count * job.width.words());
-            let fails = skip_run(&mut failed, source) > 0;
-            if skip_run(&mut raised, source) == 0 && count <= MOST_SUCCESSORS {
-                memo.learn(job.width, key, own, fails);
-            }
-        }
     }
 }
 
@@ -332,7 +210,7 @@ impl<'s> Expander<'s> {
 #[derive(Clone, Copy)]
 pub(crate) struct Batch<'b, W> {
     pub width: W,
-    pub keys: &'b [u64],
+    pub keys: &'b States,
     pub settled: &'b GoalSet,
 }
 
@@ -344,16 +222,11 @@ impl<'b, W> Batch<'b, W> {
 
 /// One group's turn at one batch.
 #[derive(Clone, Copy)]
-struct Job<'j, W> {
-    width: W,
-    keys: &'j [u64],
-    settled: &'j GoalSet,
-    group: GroupId,
-}
-
-/// How many of the next sources are `source`.
-fn skip_run(sources: &mut std::iter::Peekable<impl Iterator<Item = u32>>, source: u32) -> usize {
-    std::iter::from_fn(|| sources.next_if_eq(&source)).count()
+pub(crate) struct Job<'j, W> {
+    pub width: W,
+    pub keys: &'j States,
+    pub settled: &'j GoalSet,
+    pub group: GroupId,
 }
 
 /// Sorts `positions` into those that seem to equal an earlier one under `mask`, and the others.
@@ -368,7 +241,7 @@ fn split_repeats(
     repeated.clear();
     let mut seen = [0u64; 128];
     for &position in positions {
-        let key = job.width.key(job.keys, position as usize);
+        let key = job.width.key(job.keys.words(), position as usize);
         let hash = quick_hash(key.iter().zip(mask).map(|(key, mask)| key & mask)) >> 51;
         let (word, bit) = (&mut seen[hash as usize / 64], 1 << (hash % 64));
         if *word & bit == 0 {
@@ -377,18 +250,5 @@ fn split_repeats(
             repeated.push(position)
         }
         *word |= bit;
-    }
-}
-
-/// Makes `state` the one for `key`, unless that has a lesser one.
-pub(crate) fn keep_least<K: Ord>(
-    space: &dyn NextState,
-    least: &mut BTreeMap<K, Vec<u64>>,
-    key: K,
-    state: &[u64],
-) {
-    let held = least.entry(key).or_insert_with(|| state.to_vec());
-    if space.compare(state, held).is_lt() {
-        held.copy_from_slice(state);
     }
 }

@@ -6,7 +6,8 @@
 use std::collections::BTreeMap;
 use std::sync::atomic::AtomicBool;
 
-use crate::expand::{Expander, Halt, keep_least};
+use crate::ask::keep_least;
+use crate::expand::{Expander, Halt};
 use crate::frontier::{CHUNK, Frontier, Keys};
 use crate::gauge::Gauge;
 use crate::hand::{Hand, Level, Stage};
@@ -52,7 +53,7 @@ impl<'s> Crew<'s> {
 
     /// The keys of `states`, as long as keys have become by then.
     pub fn encode(&mut self, states: &States) -> Keys {
-        let codec = &mut self.hands[0].expander.codec;
+        let codec = &mut self.hands[0].expander.asker.codec;
         loop {
             let words = key_words(self.dictionary.bits());
             let mut data = vec![0; states.len() * words];
@@ -68,7 +69,7 @@ impl<'s> Crew<'s> {
 
     fn decode(&mut self, mut keys: Keys) -> States {
         keys.widen(key_words(self.dictionary.bits()));
-        let codec = &mut self.hands[0].expander.codec;
+        let codec = &mut self.hands[0].expander.asker.codec;
         codec.catch_up(u32::MAX).expect("no key is that long");
         codec.states(keys.words, &keys.data)
     }
@@ -207,7 +208,7 @@ impl<'c, 's> Explorer<'c, 's> {
     pub fn take_raised(&mut self) -> BTreeMap<GoalId, Vec<u64>> {
         let mut least = BTreeMap::new();
         for hand in &mut self.crew.hands {
-            for (goal, state) in std::mem::take(&mut hand.expander.raised) {
+            for (goal, state) in std::mem::take(&mut hand.expander.asker.raised) {
                 keep_least(self.crew.space, &mut least, goal, &state);
             }
         }

@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use crate::GoalSet;
+use crate::{GoalSet, States};
 use crate::expand::{Batch, Expander, Halt};
 use crate::frontier::{CHUNK, Frontier, Keys};
 use crate::gauge::Gauge;
@@ -93,7 +93,7 @@ impl<'s> Hand<'s> {
     }
 
     fn expand_chunks(&mut self, width: impl Width, level: &Level) -> Result<(), Halt> {
-        self.expander.codec.catch_up(level.table.key_bits())?;
+        self.expander.asker.codec.catch_up(level.table.key_bits())?;
         while !level.halted.load(Ordering::Relaxed)
             && let Some(mut chunk) = level.current.take()
         {
@@ -123,7 +123,7 @@ impl<'s> Hand<'s> {
             return self.store_unseen(width, level);
         }
         let finished = (level.stage == Stage::Expand).then_some(level.table);
-        self.expander.expand(Batch { width, keys, settled: level.settled }, finished)?;
+        self.expander.expand(Batch { width, keys: &States::listing(width.words(), keys), settled: level.settled }, finished)?;
         let successors = self.expander.found.keys.len() / width.words();
         if successors > 16 * BATCH_SUCCESSORS {
             level.gauge.spend(3 * size_of_val(&*self.expander.found.keys))?;

@@ -6,6 +6,7 @@
 //! (`expand`), and then looked up in the one set that all threads share (`table`).
 
 mod components;
+mod ask;
 mod expand;
 mod explore;
 mod frontier;
@@ -25,6 +26,7 @@ mod random;
 mod reduction;
 mod store;
 mod table;
+mod trial;
 mod width;
 
 pub use components::Components;

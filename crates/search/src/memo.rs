@@ -10,7 +10,7 @@ use crate::width::{Buffer, Width, quick_hash, same};
 /// An outcome with more successors than this is not worth its memory.
 pub(crate) const MOST_SUCCESSORS: usize = 64;
 /// Successors are written so many at a time at most, wanted or not, to spare a branch.
-const UNROLLED: usize = 4;
+const UNROLLED: usize = 8;
 const FEWEST_PLACES: usize = 16;
 
 /// The successors that a batch has so far.
@@ -40,7 +40,7 @@ impl Found {
 
 pub(crate) struct Memo {
     pub mask: Vec<u64>,
-    /// Open-addressed, and a power of two of them: a key, and then an [`Outcome`] or 0.
+    /// Open-addressed, and a power of two of them: a key, and then an [`Outcome`].
     places: Vec<u64>,
     len: usize,
     /// How successors differ from their sources, with [`UNROLLED`] keys of padding at the end.
@@ -50,15 +50,17 @@ pub(crate) struct Memo {
     budget: usize,
 }
 
-/// From the top: the position of the first change, the number of successors, whether there is a
-/// step, and a bit that is always set.
+/// Each word of the key in a free place. No masked key is that, unless the mask hides nothing.
+const FREE: u64 = u64::MAX;
+
+/// From the top: the position of the first change, the number of successors, whether there is a step.
 #[derive(Clone, Copy)]
 struct Outcome(u64);
 
 impl Outcome {
     fn new(first: usize, successors: usize, failed: bool) -> Self {
         let stepped = failed || successors > 0;
-        Self((first as u64) << 32 | (successors as u64) << 8 | u64::from(stepped) << 1 | 1)
+        Self((first as u64) << 32 | (successors as u64) << 8 | u64::from(stepped))
     }
 
     fn first(self) -> usize {
@@ -70,13 +72,13 @@ impl Outcome {
     }
 
     fn stepped(self) -> bool {
-        self.0 & 2 != 0
+        self.0 & 1 != 0
     }
 }
 
 impl Memo {
     pub fn new(words: usize, budget: usize) -> Self {
-        let (places, changes) = (vec![0; FEWEST_PLACES * (words + 1)], vec![0; UNROLLED * words]);
+        let (places, changes) = (vec![FREE; FEWEST_PLACES * (words + 1)], vec![0; UNROLLED * words]);
         Self { mask: vec![0; words], places, len: 0, changes, most_successors: 0, budget }
     }
 
@@ -95,54 +97,61 @@ impl Memo {
         found: &mut Found,
         unknown: &mut Vec<u32>,
     ) {
-        match (self.most_successors, found.sources.is_some()) {
-            (_, true) => self.recall_by::<1, true>(width, keys, positions, found, unknown),
-            (0, _) => self.recall_by::<0, false>(width, keys, positions, found, unknown),
-            (1, _) => self.recall_by::<1, false>(width, keys, positions, found, unknown),
-            (2, _) => self.recall_by::<2, false>(width, keys, positions, found, unknown),
-            _ => self.recall_by::<UNROLLED, false>(width, keys, positions, found, unknown),
+        if self.mask.iter().all(|&word| word == FREE) {
+            return unknown.extend(positions);
+        }
+        let is_whole = positions.len() == found.stepped.len();
+        match self.most_successors {
+            _ if !is_whole || found.sources.is_some() => self.recall_some(width, keys, positions, found, unknown),
+            0 => self.recall_all::<0>(width, keys, found, unknown),
+            1 => self.recall_all::<1>(width, keys, found, unknown),
+            2 => self.recall_all::<2>(width, keys, found, unknown),
+            3 | 4 => self.recall_all::<4>(width, keys, found, unknown),
+            _ => self.recall_all::<UNROLLED>(width, keys, found, unknown),
         }
     }
 
-    #[inline(never)]
-    fn recall_by<const ALWAYS: usize, const SOURCES: bool>(
-        &self,
-        width: impl Width,
-        keys: &[u64],
-        positions: &[u32],
-        found: &mut Found,
-        unknown: &mut Vec<u32>,
-    ) {
-        let words = width.words();
-        let room = found.keys.room((positions.len() * self.most_successors + ALWAYS) * words);
-        let (stepped, changes, lookup) =
-            (&mut found.stepped[..], &self.changes[..], self.lookup(width));
-        let mut written = 0;
+    fn recall_some(&self, width: impl Width, keys: &[u64], positions: &[u32], found: &mut Found, unknown: &mut Vec<u32>) {
+        let lookup = self.lookup(width);
         for &position in positions {
             let key = width.key(keys, position as usize);
             let Ok(outcome) = lookup.find(key) else {
                 unknown.push(position);
                 continue;
             };
-            stepped[position as usize] |= outcome.stepped();
-            let mut write = |from: usize, count: usize| {
-                let changes = &changes[(outcome.first() + from) * words..][..count * words];
-                let room = &mut room[(written + from) * words..][..count * words];
-                for (index, (word, change)) in room.iter_mut().zip(changes).enumerate() {
-                    *word = key[index % words] ^ change;
-                }
-            };
-            write(0, ALWAYS);
-            if (SOURCES || ALWAYS == UNROLLED) && outcome.successors() > ALWAYS {
-                write(ALWAYS, outcome.successors() - ALWAYS);
-            }
-            written += outcome.successors();
-            if SOURCES && let Some(sources) = &mut found.sources {
-                sources.room(outcome.successors()).fill(position);
-                sources.keep(outcome.successors());
+            found.stepped[position as usize] |= outcome.stepped();
+            let count = outcome.successors();
+            apply(width, key, &self.changes, outcome, count, found.keys.room(count * width.words()));
+            found.keys.keep(count * width.words());
+            if let Some(sources) = &mut found.sources {
+                sources.room(count).fill(position);
+                sources.keep(count);
             }
         }
-        found.keys.keep(written * words);
+    }
+
+    /// The usual case. It writes `ALWAYS` successors for each state, and keeps those that it has.
+    #[inline(never)]
+    fn recall_all<const ALWAYS: usize>(&self, width: impl Width, keys: &[u64], found: &mut Found, unknown: &mut Vec<u32>) {
+        let words = width.words();
+        let room = found.keys.room((found.stepped.len() * self.most_successors + ALWAYS) * words);
+        let (changes, lookup, length) = (&self.changes[..], self.lookup(width), room.len());
+        let mut room = room;
+        for (position, (key, stepped)) in keys.chunks_exact(words).zip(&mut found.stepped).enumerate() {
+            let Ok(outcome) = lookup.find(key) else {
+                note_unknown(unknown, position);
+                continue;
+            };
+            *stepped |= outcome.stepped();
+            if ALWAYS == UNROLLED && outcome.successors() > UNROLLED {
+                apply(width, key, changes, outcome, outcome.successors(), room);
+            } else if ALWAYS > 0 {
+                apply(width, key, changes, outcome, ALWAYS, room);
+            }
+            room = &mut room[outcome.successors() * words..];
+        }
+        let written = length - room.len();
+        found.keys.keep(written);
     }
 
     /// Remembers that the state `key` has these `successors`, and whether it has a step that fails.
@@ -151,7 +160,9 @@ impl Memo {
         if self.places.len() + self.changes.len() > self.budget {
             self.clear();
         }
-        if 4 * (self.len + 1) * (words + 1) > self.places.len() {
+        // Sparse, since each collision is a branch that cannot be foreseen.
+        let sparseness = if self.len < 2048 { 8 } else { 4 };
+        if sparseness * (self.len + 1) * (words + 1) > self.places.len() {
             self.grow(width);
         }
         let first = self.changes.len() / words - UNROLLED;
@@ -178,11 +189,12 @@ impl Memo {
     }
 
     fn grow(&mut self, width: impl Width) {
-        let larger = vec![0; 2 * self.places.len()];
+        let larger = vec![FREE; 2 * self.places.len()];
         let old = std::mem::replace(&mut self.places, larger);
         self.len = 0;
         for place in old.chunks_exact(width.words() + 1) {
-            if let [key @ .., outcome @ 1..=u64::MAX] = place {
+            if let [key @ .., outcome] = place
+&& *outcome != FREE {
                 self.put(width, key, Outcome(*outcome));
             }
         }
@@ -192,7 +204,25 @@ impl Memo {
     fn lookup<W: Width>(&self, width: W) -> Lookup<'_, W> {
         let count = self.places.len() / (width.words() + 1);
         let mask = &self.mask[..width.words()];
-        Lookup { width, mask, places: &self.places, last: count - 1, shift: 64 - count.ilog2() }
+        Lookup { width, mask, places: &self.places, last: count as u32 - 1, shift: 64 - count.ilog2() }
+    }
+}
+
+#[cold]
+#[inline(never)]
+fn note_unknown(unknown: &mut Vec<u32>, position: usize) {
+    unknown.push(position as u32);
+}
+
+/// Writes `key` as changed by each of `count` changes, from the outcome's first one on.
+#[inline(always)]
+fn apply(width: impl Width, key: &[u64], changes: &[u64], outcome: Outcome, count: usize, into: &mut [u64]) {
+    let (words, first) = (width.words(), outcome.first() * width.words());
+    let (changes, into) = (&changes[first..first + count * words], &mut into[..count * words]);
+    for successor in 0..count {
+        for (word, old) in key[..words].iter().enumerate() {
+            into[successor * words + word] = old ^ changes[successor * words + word];
+        }
     }
 }
 
@@ -200,7 +230,7 @@ struct Lookup<'m, W> {
     width: W,
     mask: &'m [u64],
     places: &'m [u64],
-    last: usize,
+    last: u32,
     shift: u32,
 }
 
@@ -210,50 +240,17 @@ impl<W: Width> Lookup<'_, W> {
     fn find(&self, key: &[u64]) -> Result<Outcome, usize> {
         let words = self.width.words();
         let masked = || key.iter().zip(self.mask).map(|(key, mask)| key & mask);
-        let mut index = (quick_hash(masked()) >> self.shift) as usize;
+        let mut index = (quick_hash(masked()) >> self.shift) as u32 as usize;
         loop {
-            let place = &self.places[index * (words + 1)..][..=words];
-            if place[words] == 0 {
-                return Err(index);
-            } else if same(masked(), &place[..words]) {
+            let place = &self.places[index * (words + 1)..(index + 1) * (words + 1)];
+            if same(masked(), &place[..words]) {
                 return Ok(Outcome(place[words]));
             }
-            index = (index + 1) & self.last;
-        }
-    }
-}
-
-/// Decides whether a memo earns its keep. One that does not is tried again after ever longer rests,
-/// since a search often settles into the same few local states only after a while.
-#[derive(Default)]
-pub(crate) struct Trial {
-    asked: usize,
-    missed: usize,
-    rest_left: usize,
-    failures: u32,
-}
-
-impl Trial {
-    /// The states over which a memo is judged.
-    const LENGTH: usize = 8192;
-
-    /// Whether to ask the memo about the next `count` states.
-    pub fn admits(&mut self, count: usize) -> bool {
-        let resting = self.rest_left > 0;
-        self.rest_left = self.rest_left.saturating_sub(count);
-        !resting
-    }
-
-    /// The memo fails if it misses more than one state in `one_in`.
-    pub fn record(&mut self, asked: usize, missed: usize, one_in: usize) {
-        self.asked += asked;
-        self.missed += missed;
-        if self.asked >= Self::LENGTH {
-            let failed = self.missed * one_in > self.asked;
-            let failures = if failed { self.failures + 1 } else { self.failures.saturating_sub(1) };
-            let rest_left =
-                if failed { (Self::LENGTH << failures.min(9)) - 2 * Self::LENGTH } else { 0 };
-            *self = Self { asked: 0, missed: 0, rest_left, failures };
+            std::hint::cold_path();
+            if place[words] == FREE {
+                return Err(index);
+            }
+            index = ((index as u32 + 1) & self.last) as usize;
         }
     }
 }

@@ -125,6 +125,10 @@ impl States {
         Self { words: state.len(), data: state.to_vec() }
     }
 
+    pub(crate) fn listing(words: usize, data: &[u64]) -> Self {
+        Self { words, data: data.to_vec() }
+    }
+
     pub fn len(&self) -> usize {
         self.data.len() / self.words
     }

@@ -10,7 +10,8 @@ use std::sync::Mutex;
 
 use rustc_hash::FxHashMap;
 
-use crate::expand::{Batch, Halt, keep_least};
+use crate::ask::keep_least;
+use crate::expand::{Batch, Halt};
 use crate::explore::{Crew, Explorer};
 use crate::frontier::{CHUNK, Keys};
 use crate::gauge::Gauge;
@@ -121,7 +122,7 @@ impl Sweep<'_> {
         width: impl Width,
         Hand { expander, pace, .. }: &mut Hand,
     ) -> Result<BTreeMap<usize, Vec<u64>>, Halt> {
-        expander.codec.catch_up(width.words() as u32 * 64)?;
+        expander.asker.codec.catch_up(width.words() as u32 * 64)?;
         expander.found.sources.get_or_insert_default();
         let mut least = BTreeMap::new();
         let take = || self.chunks.lock().expect("no thread panics while it takes a chunk").next();
@@ -130,10 +131,10 @@ impl Sweep<'_> {
                 self.gauge.limits.check_time()?;
                 let batch;
                 (batch, chunk) = chunk.split_at(chunk.len().min(pace.0 * width.words()));
-                expander.expand(Batch { width, keys: batch, settled: &GoalSet::all() }, None)?;
+                expander.expand(Batch { width, keys: &States::listing(width.words(), batch), settled: &GoalSet::all() }, None)?;
                 for (source, key) in expander.found.with_sources(width) {
                     if let Some(&end) = self.ends.get(key) {
-                        let state = expander.codec.states(width.words(), width.key(batch, source));
+                        let state = expander.asker.codec.states(width.words(), width.key(batch, source));
                         keep_least(self.space, &mut least, end, state.words());
                     }
                 }

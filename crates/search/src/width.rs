@@ -7,12 +7,12 @@ pub(crate) trait Width: Copy {
     /// The key at `index` of keys that lie one after another.
     #[inline(always)]
     fn key(self, keys: &[u64], index: usize) -> &[u64] {
-        &keys[index * self.words()..][..self.words()]
+        &keys[index * self.words()..(index + 1) * self.words()]
     }
 
     #[inline(always)]
     fn key_mut(self, keys: &mut [u64], index: usize) -> &mut [u64] {
-        &mut keys[index * self.words()..][..self.words()]
+        &mut keys[index * self.words()..(index + 1) * self.words()]
     }
 }
 

@@ -6,14 +6,14 @@ use crate::Part;
 use crate::width::Width;
 
 /// A part with no more bits than this has nothing to gain from numbers.
-const TINY_BITS: u32 = 3;
+pub(super) const TINY_BITS: u32 = 3;
 /// The number of every value that is met once this many have a number. Such a value is spelled out
 /// beside it, so the dictionary stays small even where a part's values are as many as the states.
 const ESCAPE: u64 = (1 << 16) - 1;
 
 #[derive(Clone)]
 pub(super) struct Field {
-    part: Part,
+    pub part: Part,
     /// `None` if values are always spelled out.
     numbering: Option<Numbering>,
     /// Empty until some value is spelled out.
@@ -25,6 +25,10 @@ struct Numbering {
     values: Vec<u64>,
     numbers: FxHashMap<u64, u32>,
     place: Scattered,
+    /// Each word of a key in which the place has bits, with those bits.
+    words: Vec<(usize, u64)>,
+    /// For each number in turn, what it puts into each of those words.
+    patterns: Vec<u64>,
 }
 
 impl Field {
@@ -78,26 +82,24 @@ impl Field {
 
     /// False if the value has to be [added](Self::add) first.
     #[inline(always)]
-    pub fn encode(&self, state: &[u64], key: &mut [u64]) -> bool {
-        let mut spelled = self.part.read(state);
+    pub fn encode(&self, value: u64, key: &mut [u64]) -> bool {
+        let mut spelled = value;
         if let Some(numbering) = &self.numbering {
-            let number = match numbering.numbers.get(&spelled) {
+            match numbering.numbers.get(&value) {
                 Some(&number) => {
                     spelled = 0;
-                    number.into()
+                    numbering.write(number, key);
                 }
-                None if self.spelling.bits > 0 => ESCAPE,
+                None if self.spelling.bits > 0 => numbering.place.write(ESCAPE, key),
                 None => return false,
-            };
-            numbering.place.write(number, key);
+            }
         }
         self.spelling.write(spelled, key);
         true
     }
 
-    /// Makes sure that the part's value in `state` can be encoded. False if it could already.
-    pub fn add(&mut self, state: &[u64], top: &mut u32) -> bool {
-        let value = self.part.read(state);
+    /// Makes sure that `value` can be encoded. False if it could already.
+    pub fn add(&mut self, value: u64, top: &mut u32) -> bool {
         let Some(numbering) = self.numbering.as_mut().filter(|_| self.spelling.bits == 0) else {
             return false;
         };
@@ -107,10 +109,10 @@ impl Field {
         } else if number == ESCAPE {
             self.spelling.lengthen(self.part.bits, top);
         } else {
-            numbering.push(value);
             if number >> numbering.place.bits != 0 {
                 numbering.place.lengthen(1, top);
             }
+            numbering.push(value);
         }
         true
     }
@@ -118,19 +120,41 @@ impl Field {
     pub fn copy_additions(&mut self, newer: &Self) {
         self.spelling.clone_from(&newer.spelling);
         if let (Some(own), Some(newer)) = (&mut self.numbering, &newer.numbering) {
-            newer.values[own.values.len()..].iter().for_each(|&value| own.push(value));
             if own.place.bits < newer.place.bits {
                 own.place = newer.place.clone();
             }
+            newer.values[own.values.len()..].iter().for_each(|&value| own.push(value));
         }
     }
 }
 
 impl Numbering {
+    /// The place has bits enough for its number.
     fn push(&mut self, value: u64) {
         self.numbers.insert(value, self.values.len() as u32);
         self.values.push(value);
+        let words = self.place.runs.chunk_by(|a, b| a.place.word == b.place.word);
+        if words.clone().count() > self.words.len() {
+            self.patterns.clear();
+        }
+        self.words = words.clone().map(|runs| (runs[0].place.word, spread(runs, u64::MAX))).collect();
+        for number in self.patterns.len() / self.words.len().max(1)..self.values.len() {
+            self.patterns.extend(words.clone().map(|runs| spread(runs, number as u64)));
+        }
     }
+
+    #[inline(always)]
+    fn write(&self, number: u32, key: &mut [u64]) {
+        let patterns = &self.patterns[number as usize * self.words.len()..];
+        for (&(word, mask), pattern) in self.words.iter().zip(patterns) {
+            key[word] = key[word] & !mask | pattern;
+        }
+    }
+}
+
+/// The bits that `number` sets in the one word of `runs`.
+fn spread(runs: &[Run], number: u64) -> u64 {
+    runs.iter().fold(0, |word, run| word | (number >> run.from & run.place.limit()) << run.place.shift)
 }
 
 /// A number whose bits lie in runs, here and there in a key.

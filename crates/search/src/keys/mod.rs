@@ -1,6 +1,6 @@
 //! Keys: states made narrow.
 //!
-//! A state that is short already is its own key. In a wider one, each part takes few of the values
+//! A state that is short already, or made of tiny parts, is its own key. In any other, each part takes few of the values
 //! that its bits could hold, so its values are numbered as they are met, and the key holds the
 //! numbers. When a part's numbers outgrow their bits it gets one more, at the top of the key, where
 //! all earlier keys have a zero. So a state has one key for the whole of a search, however long keys
@@ -13,7 +13,7 @@ use std::sync::{Mutex, MutexGuard};
 
 use crate::width::Width;
 use crate::{PartId, Shape, States};
-use field::Field;
+use field::{Field, TINY_BITS};
 
 /// States of up to this many bits lie in a large table as they are.
 const OWN_KEY_BITS: u32 = 76;
@@ -45,7 +45,9 @@ impl Dictionary {
     pub fn new(shape: &Shape) -> Self {
         let ends = shape.parts.iter().map(|part| part.word as u32 * 64 + part.shift + part.bits);
         let top = ends.max().unwrap_or(0);
-        let plain = top <= OWN_KEY_BITS && shape.words == key_words(top);
+        let wide_parts = shape.parts.iter().map(|part| part.bits).filter(|&bits| bits > TINY_BITS);
+        let gains_little = top <= OWN_KEY_BITS || 4 * wide_parts.sum::<u32>() <= top;
+        let plain = gains_little && shape.words == key_words(top);
         let mut bits = if plain { top } else { 0 };
         let field = |&part| if plain { Field::in_place(part) } else { Field::new(part, &mut bits) };
         let each = shape.parts.iter().map(field).collect();
@@ -146,26 +148,36 @@ impl<'d> Codec<'d> {
             keys.copy_from_slice(states.words());
             return Ok(());
         }
-        for (state, key) in states.iter().zip(keys.chunks_exact_mut(width.words())) {
-            self.all_parts().try_for_each(|part| self.encode(part, state, key))?;
-        }
-        Ok(())
+        self.all_parts().try_for_each(|id| {
+            let part = self.fields.each[id.0 as usize].part;
+            self.encode(width, id, states.iter().map(|state| part.read(state)).enumerate(), keys)
+        })
     }
 
-    /// Makes `key` hold the value that `part` has in `state`.
-    #[inline(always)]
-    pub fn encode(&mut self, part: PartId, state: &[u64], key: &mut [u64]) -> Result<(), TooLong> {
-        while !self.fields.each[part.0 as usize].encode(state, key) {
-            self.add(part, state)?;
+    /// Gives `part` each of `values`, in the key at the position that comes with it.
+    pub fn encode(
+        &mut self,
+        width: impl Width,
+        part: PartId,
+        mut values: impl Iterator<Item = (usize, u64)>,
+        keys: &mut [u64],
+    ) -> Result<(), TooLong> {
+        loop {
+            let field = &self.fields.each[part.0 as usize];
+            let Some((at, value)) = values.find(|&(at, value)| !field.encode(value, width.key_mut(keys, at))) else {
+                return Ok(());
+            };
+            self.add(part, value)?;
+            let is_known = self.fields.each[part.0 as usize].encode(value, width.key_mut(keys, at));
+            assert!(is_known, "a value that has been added can be encoded");
         }
-        Ok(())
     }
 
     #[cold]
-    fn add(&mut self, part: PartId, state: &[u64]) -> Result<(), TooLong> {
+    fn add(&mut self, part: PartId, value: u64) -> Result<(), TooLong> {
         let mut shared = self.dictionary.lock();
         let Fields { each, bits, history, .. } = &mut *shared;
-        if each[part.0 as usize].add(state, bits) {
+        if each[part.0 as usize].add(value, bits) {
             history.push(part);
             self.dictionary.additions.store(history.len(), Ordering::Relaxed);
         }

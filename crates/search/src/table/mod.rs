@@ -217,7 +217,7 @@ impl<M: Words> Table<M> {
         let first_index = if indirect { self.array.take(absent.len()).ok_or(Full)? } else { 0 };
         let room = new.room(absent.len() * width.words());
         let mut stored = 0;
-        let result = absent.iter().enumerate().try_for_each(|(position, &(probe, place))| {
+        for (position, &(probe, place)) in absent.iter().enumerate() {
             let key = width.key(keys, probe.key as usize);
             let index = indirect.then_some(first_index + position);
             let mut entry = probe.entry;
@@ -225,16 +225,21 @@ impl<M: Words> Table<M> {
                 self.array.write(width, index, key);
                 entry |= (index as u64) << geometry.payload_shift();
             }
-            if geometry.form.claim(&self.buckets, probe.bucket as usize, place, entry)
-                || self.insert_one(key, probe, index)?
-            {
-                width.key_mut(room, stored).copy_from_slice(key);
-                stored += 1;
+            if !geometry.form.claim(&self.buckets, probe.bucket as usize, place, entry) {
+                match self.insert_one(key, probe, index) {
+                    Ok(true) => {}
+                    Ok(false) => continue,
+                    Err(Full) => {
+                        new.keep(stored * width.words());
+                        return Err(Full);
+                    }
+                }
             }
-            Ok(())
-        });
+            width.key_mut(room, stored).copy_from_slice(key);
+            stored += 1;
+        }
         new.keep(stored * width.words());
-        result
+        Ok(())
     }
 
     pub fn contains(&self, key: &[u64]) -> bool {

@@ -151,7 +151,7 @@ impl Words for Pages {
     #[inline(always)]
     fn look(&self, form: Form, bucket: usize, entry: u64, mask: u64) -> Look {
         use std::arch::x86_64::*;
-        let line = self.words()[bucket * LINE..][..LINE].as_ptr();
+        let line = self.words().as_chunks::<LINE>().0[bucket].as_ptr();
         // SAFETY: `line` is one aligned cache line of ours, and every x86-64 has SSE2. Other threads
         // may be writing it, so assembly reads it: to Rust, that is a relaxed load of each word.
         unsafe {
