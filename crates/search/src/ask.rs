@@ -91,22 +91,31 @@ impl<'s> Asker<'s> {
         Ok(())
     }
 
-    fn encode_answer(&mut self, job: Job<impl Width>, parts: &[PartId], into: &mut Buffer<u64>) -> Result<(), TooLong> {
+    fn encode_answer(
+        &mut self,
+        job: Job<impl Width>,
+        parts: &[PartId],
+        into: &mut Buffer<u64>,
+    ) -> Result<(), TooLong> {
         let (width, Successors { states, sources, .. }) = (job.width, &self.answer);
         let (asked, keys) = (asked(job, &self.picked), into.room(sources.len() * width.words()));
         for (key, &source) in keys.chunks_exact_mut(width.words()).zip(sources) {
             key.copy_from_slice(width.key(asked, source as usize));
         }
-        let (before, after, words) = (self.states.words(), states.words(), self.space.shape().words);
+        let (before, after, words) =
+            (self.states.words(), states.words(), self.space.shape().words);
         for &id in parts {
             let part = self.space.shape().parts[id.0 as usize];
-            let value = |states: &[u64], at: usize| states[at * words + part.word] >> part.shift & part.limit();
+            let value = |states: &[u64], at: usize| {
+                states[at * words + part.word] >> part.shift & part.limit()
+            };
             let (changed, mut count) = (self.changed.room(sources.len()), 0);
             for (at, &source) in sources.iter().enumerate() {
                 changed[count] = at as u32;
                 count += usize::from(value(after, at) != value(before, source as usize));
             }
-            let values = changed[..count].iter().map(|&at| (at as usize, value(after, at as usize)));
+            let values =
+                changed[..count].iter().map(|&at| (at as usize, value(after, at as usize)));
             self.codec.encode(width, id, values, keys)?;
         }
         into.keep(sources.len() * width.words());
@@ -152,7 +161,12 @@ fn skip_run(sources: &mut std::iter::Peekable<impl Iterator<Item = u32>>, source
 }
 
 /// Makes `state` the one for `key`, unless that has a lesser one.
-pub(crate) fn keep_least<K: Ord>(space: &dyn NextState, least: &mut BTreeMap<K, Vec<u64>>, key: K, state: &[u64]) {
+pub(crate) fn keep_least<K: Ord>(
+    space: &dyn NextState,
+    least: &mut BTreeMap<K, Vec<u64>>,
+    key: K,
+    state: &[u64],
+) {
     let held = least.entry(key).or_insert_with(|| state.to_vec());
     if space.compare(state, held).is_lt() {
         held.copy_from_slice(state);

@@ -148,20 +148,33 @@ impl<'s> Expander<'s> {
             return self.ask(job, positions, false);
         }
         let [_, unknown, distinct, repeated] = &mut self.spare;
-        let [mut unknown, mut distinct, mut repeated] = [unknown, distinct, repeated].map(std::mem::take);
+        let [mut unknown, mut distinct, mut repeated] =
+            [unknown, distinct, repeated].map(std::mem::take);
         let (mut missed, before) = (0, self.found.keys.len());
         self.recall(job, positions, &mut unknown);
         if !unknown.is_empty() {
             // Neighbours in a batch are much alike: learn from one of each kind, then ask again.
-            split_repeats(job, &self.groups[group].memo.mask, &unknown, &mut distinct, &mut repeated);
+            split_repeats(
+                job,
+                &self.groups[group].memo.mask,
+                &unknown,
+                &mut distinct,
+                &mut repeated,
+            );
             self.ask(job, &distinct, true)?;
             self.recall(job, &repeated, &mut unknown);
             self.ask(job, &unknown, true)?;
             missed = distinct.len() + unknown.len();
         }
         let successors = (self.found.keys.len() - before) / job.width.words();
-        let rival = if self.asker.codec.is_plain() { Rival::Plain(job.width.words()) } else { Rival::Coded };
-        self.groups[group].trial.record(Score { asked: positions.len(), missed, successors }, rival);
+        let rival = if self.asker.codec.is_plain() {
+            Rival::Plain(job.width.words())
+        } else {
+            Rival::Coded
+        };
+        self.groups[group]
+            .trial
+            .record(Score { asked: positions.len(), missed, successors }, rival);
         self.spare[1..].swap_with_slice(&mut [unknown, distinct, repeated]);
         Ok(())
     }
@@ -200,7 +213,11 @@ impl<'s> Expander<'s> {
         self.asker.add_answer(job, positions, &known.parts, &mut self.found)?;
         if learns {
             self.update_mask(job);
-            self.asker.teach(job, &self.found.keys[first..], &mut self.groups[job.group.0 as usize].memo);
+            self.asker.teach(
+                job,
+                &self.found.keys[first..],
+                &mut self.groups[job.group.0 as usize].memo,
+            );
         }
         Ok(())
     }

@@ -2,12 +2,12 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use crate::{GoalSet, States};
 use crate::expand::{Batch, Expander, Halt};
 use crate::frontier::{CHUNK, Frontier, Keys};
 use crate::gauge::Gauge;
 use crate::table::{Full, Stages, Table};
 use crate::width::{Buffer, Width, quick_hash, same, with_width};
+use crate::{GoalSet, States};
 
 /// A batch is made to have about this many successors.
 const BATCH_SUCCESSORS: usize = 4096;
@@ -123,7 +123,10 @@ impl<'s> Hand<'s> {
             return self.store_unseen(width, level);
         }
         let finished = (level.stage == Stage::Expand).then_some(level.table);
-        self.expander.expand(Batch { width, keys: &States::listing(width.words(), keys), settled: level.settled }, finished)?;
+        self.expander.expand(
+            Batch { width, keys: &States::listing(width.words(), keys), settled: level.settled },
+            finished,
+        )?;
         let successors = self.expander.found.keys.len() / width.words();
         if successors > 16 * BATCH_SUCCESSORS {
             level.gauge.spend(3 * size_of_val(&*self.expander.found.keys))?;

@@ -5,8 +5,8 @@
 //! is a short key (`keys`), whose successors are recalled (`memo`) or asked of a [`Worker`]
 //! (`expand`), and then looked up in the one set that all threads share (`table`).
 
-mod components;
 mod ask;
+mod components;
 mod expand;
 mod explore;
 mod frontier;

@@ -78,7 +78,8 @@ impl Outcome {
 
 impl Memo {
     pub fn new(words: usize, budget: usize) -> Self {
-        let (places, changes) = (vec![FREE; FEWEST_PLACES * (words + 1)], vec![0; UNROLLED * words]);
+        let (places, changes) =
+            (vec![FREE; FEWEST_PLACES * (words + 1)], vec![0; UNROLLED * words]);
         Self { mask: vec![0; words], places, len: 0, changes, most_successors: 0, budget }
     }
 
@@ -102,7 +103,9 @@ impl Memo {
         }
         let is_whole = positions.len() == found.stepped.len();
         match self.most_successors {
-            _ if !is_whole || found.sources.is_some() => self.recall_some(width, keys, positions, found, unknown),
+            _ if !is_whole || found.sources.is_some() => {
+                self.recall_some(width, keys, positions, found, unknown)
+            }
             0 => self.recall_all::<0>(width, keys, found, unknown),
             1 => self.recall_all::<1>(width, keys, found, unknown),
             2 => self.recall_all::<2>(width, keys, found, unknown),
@@ -111,7 +114,14 @@ impl Memo {
         }
     }
 
-    fn recall_some(&self, width: impl Width, keys: &[u64], positions: &[u32], found: &mut Found, unknown: &mut Vec<u32>) {
+    fn recall_some(
+        &self,
+        width: impl Width,
+        keys: &[u64],
+        positions: &[u32],
+        found: &mut Found,
+        unknown: &mut Vec<u32>,
+    ) {
         let lookup = self.lookup(width);
         for &position in positions {
             let key = width.key(keys, position as usize);
@@ -121,7 +131,14 @@ impl Memo {
             };
             found.stepped[position as usize] |= outcome.stepped();
             let count = outcome.successors();
-            apply(width, key, &self.changes, outcome, count, found.keys.room(count * width.words()));
+            apply(
+                width,
+                key,
+                &self.changes,
+                outcome,
+                count,
+                found.keys.room(count * width.words()),
+            );
             found.keys.keep(count * width.words());
             if let Some(sources) = &mut found.sources {
                 sources.room(count).fill(position);
@@ -132,12 +149,20 @@ impl Memo {
 
     /// The usual case. It writes `ALWAYS` successors for each state, and keeps those that it has.
     #[inline(never)]
-    fn recall_all<const ALWAYS: usize>(&self, width: impl Width, keys: &[u64], found: &mut Found, unknown: &mut Vec<u32>) {
+    fn recall_all<const ALWAYS: usize>(
+        &self,
+        width: impl Width,
+        keys: &[u64],
+        found: &mut Found,
+        unknown: &mut Vec<u32>,
+    ) {
         let words = width.words();
         let room = found.keys.room((found.stepped.len() * self.most_successors + ALWAYS) * words);
         let (changes, lookup, length) = (&self.changes[..], self.lookup(width), room.len());
         let mut room = room;
-        for (position, (key, stepped)) in keys.chunks_exact(words).zip(&mut found.stepped).enumerate() {
+        for (position, (key, stepped)) in
+            keys.chunks_exact(words).zip(&mut found.stepped).enumerate()
+        {
             let Ok(outcome) = lookup.find(key) else {
                 note_unknown(unknown, position);
                 continue;
@@ -194,7 +219,8 @@ impl Memo {
         self.len = 0;
         for place in old.chunks_exact(width.words() + 1) {
             if let [key @ .., outcome] = place
-&& *outcome != FREE {
+                && *outcome != FREE
+            {
                 self.put(width, key, Outcome(*outcome));
             }
         }
@@ -204,7 +230,13 @@ impl Memo {
     fn lookup<W: Width>(&self, width: W) -> Lookup<'_, W> {
         let count = self.places.len() / (width.words() + 1);
         let mask = &self.mask[..width.words()];
-        Lookup { width, mask, places: &self.places, last: count as u32 - 1, shift: 64 - count.ilog2() }
+        Lookup {
+            width,
+            mask,
+            places: &self.places,
+            last: count as u32 - 1,
+            shift: 64 - count.ilog2(),
+        }
     }
 }
 
@@ -216,7 +248,14 @@ fn note_unknown(unknown: &mut Vec<u32>, position: usize) {
 
 /// Writes `key` as changed by each of `count` changes, from the outcome's first one on.
 #[inline(always)]
-fn apply(width: impl Width, key: &[u64], changes: &[u64], outcome: Outcome, count: usize, into: &mut [u64]) {
+fn apply(
+    width: impl Width,
+    key: &[u64],
+    changes: &[u64],
+    outcome: Outcome,
+    count: usize,
+    into: &mut [u64],
+) {
     let (words, first) = (width.words(), outcome.first() * width.words());
     let (changes, into) = (&changes[first..first + count * words], &mut into[..count * words]);
     for successor in 0..count {

@@ -131,10 +131,18 @@ impl Sweep<'_> {
                 self.gauge.limits.check_time()?;
                 let batch;
                 (batch, chunk) = chunk.split_at(chunk.len().min(pace.0 * width.words()));
-                expander.expand(Batch { width, keys: &States::listing(width.words(), batch), settled: &GoalSet::all() }, None)?;
+                expander.expand(
+                    Batch {
+                        width,
+                        keys: &States::listing(width.words(), batch),
+                        settled: &GoalSet::all(),
+                    },
+                    None,
+                )?;
                 for (source, key) in expander.found.with_sources(width) {
                     if let Some(&end) = self.ends.get(key) {
-                        let state = expander.asker.codec.states(width.words(), width.key(batch, source));
+                        let state =
+                            expander.asker.codec.states(width.words(), width.key(batch, source));
                         keep_least(self.space, &mut least, end, state.words());
                     }
                 }

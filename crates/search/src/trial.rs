@@ -52,7 +52,9 @@ impl Trial {
         let has_failed = match rival {
             Rival::Coded => 2 * missed > asked,
             // Code that mostly finds one guard false is quicker than a hash of several words.
-            Rival::Plain(words) => 8 * missed > asked || (words > 1 && 2 * successors < asked && self.seen > LONG_RUN),
+            Rival::Plain(words) => {
+                8 * missed > asked || (words > 1 && 2 * successors < asked && self.seen > LONG_RUN)
+            }
         };
         if has_failed {
             self.rest_left = (LENGTH << (2 * self.failures.min(5))) - LENGTH;

@@ -137,7 +137,8 @@ impl Numbering {
         if words.clone().count() > self.words.len() {
             self.patterns.clear();
         }
-        self.words = words.clone().map(|runs| (runs[0].place.word, spread(runs, u64::MAX))).collect();
+        self.words =
+            words.clone().map(|runs| (runs[0].place.word, spread(runs, u64::MAX))).collect();
         for number in self.patterns.len() / self.words.len().max(1)..self.values.len() {
             self.patterns.extend(words.clone().map(|runs| spread(runs, number as u64)));
         }
@@ -154,7 +155,8 @@ impl Numbering {
 
 /// The bits that `number` sets in the one word of `runs`.
 fn spread(runs: &[Run], number: u64) -> u64 {
-    runs.iter().fold(0, |word, run| word | (number >> run.from & run.place.limit()) << run.place.shift)
+    runs.iter()
+        .fold(0, |word, run| word | (number >> run.from & run.place.limit()) << run.place.shift)
 }
 
 /// A number whose bits lie in runs, here and there in a key.

@@ -164,7 +164,9 @@ impl<'d> Codec<'d> {
     ) -> Result<(), TooLong> {
         loop {
             let field = &self.fields.each[part.0 as usize];
-            let Some((at, value)) = values.find(|&(at, value)| !field.encode(value, width.key_mut(keys, at))) else {
+            let Some((at, value)) =
+                values.find(|&(at, value)| !field.encode(value, width.key_mut(keys, at)))
+            else {
                 return Ok(());
             };
             self.add(part, value)?;
