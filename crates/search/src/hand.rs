@@ -5,14 +5,13 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use crate::expand::{Batch, Expander, Halt};
 use crate::frontier::{CHUNK, Frontier, Keys};
 use crate::gauge::Gauge;
-use crate::table::{Full, Stages, Table};
-use crate::width::{Buffer, Width, quick_hash, same, with_width};
+use crate::recent::Recent;
+use crate::table::{Full, Inserter, Table};
+use crate::width::{Width, with_width};
 use crate::{GoalSet, States};
 
 /// A batch is made to have about this many successors.
 const BATCH_SUCCESSORS: usize = 4096;
-/// The words of the cache of recent keys, which is to stay in the processor's second level.
-const RECENT_WORDS: usize = 1 << 14;
 
 /// What is done with the current keys.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -45,11 +44,7 @@ pub(crate) struct Hand<'s> {
     pub expander: Expander<'s>,
     pub steps: u64,
     pub pace: Pace,
-    /// Direct-mapped, and each of its keys is in the table or on its way there. Most duplicates were met a moment ago.
-    recent: Keys,
-    unseen: Buffer<u64>,
-    stages: Stages,
-    new: Buffer<u64>,
+    recent: Recent,
     /// The chunk of the next level that is being filled.
     filling: Keys,
 }
@@ -70,16 +65,13 @@ impl<'s> Hand<'s> {
             expander,
             steps: 0,
             pace: Pace(1),
-            recent: Keys::default(),
-            unseen: Buffer::default(),
-            stages: Stages::default(),
-            new: Buffer::default(),
+            recent: Recent::default(),
             filling: Keys::default(),
         }
     }
 
     pub fn forget_table(&mut self) {
-        self.recent = Keys::default();
+        self.recent = Recent::default();
     }
 
     /// Expands chunks until none is left or some thread halts. What is not done goes back.
@@ -94,6 +86,7 @@ impl<'s> Hand<'s> {
 
     fn expand_chunks(&mut self, width: impl Width, level: &Level) -> Result<(), Halt> {
         self.expander.asker.codec.catch_up(level.table.key_bits())?;
+        let mut inserter = Inserter::new(level.table);
         while !level.halted.load(Ordering::Relaxed)
             && let Some(mut chunk) = level.current.take()
         {
@@ -102,7 +95,9 @@ impl<'s> Hand<'s> {
             while done < chunk.data.len() {
                 let pace = if level.stage == Stage::Store { CHUNK } else { self.pace.0 };
                 let end = chunk.data.len().min(done + pace * width.words());
-                if let Err(halt) = self.expand_batch(width, &chunk.data[done..end], level) {
+                if let Err(halt) =
+                    self.expand_batch(width, &chunk.data[done..end], level, &mut inserter)
+                {
                     chunk.data.drain(..done);
                     level.current.chunks().push_front(chunk);
                     return Err(halt);
@@ -115,65 +110,53 @@ impl<'s> Hand<'s> {
         Ok(())
     }
 
-    fn expand_batch(&mut self, width: impl Width, keys: &[u64], level: &Level) -> Result<(), Halt> {
+    fn expand_batch(
+        &mut self,
+        width: impl Width,
+        keys: &[u64],
+        level: &Level,
+        inserter: &mut Inserter,
+    ) -> Result<(), Halt> {
         level.gauge.tick(level.table.len(), level.depth)?;
         if level.stage == Stage::Store {
-            self.unseen.clear();
-            self.unseen.extend(keys);
-            return self.store_unseen(width, level);
+            let stored = inserter.insert(width.words(), keys, |_| true);
+            return self.pass_on_stored(&inserter.new, stored, level);
         }
-        let finished = (level.stage == Stage::Expand).then_some(level.table);
-        self.expander.expand(
-            Batch { width, keys: &States::listing(width.words(), keys), settled: level.settled },
-            finished,
-        )?;
-        let successors = self.expander.found.keys.len() / width.words();
+        let batch =
+            Batch { width, keys: &States::listing(width.words(), keys), settled: level.settled };
+        self.expander.expand(batch, (level.stage == Stage::Expand).then_some(level.table))?;
+        let found = &self.expander.found.keys[..];
+        let successors = found.len() / width.words();
         if successors > 16 * BATCH_SUCCESSORS {
-            level.gauge.spend(3 * size_of_val(&*self.expander.found.keys))?;
+            level.gauge.spend(2 * size_of_val(found))?;
         }
-        self.fit_recent(width.key(keys, 0), level.table.len());
-        self.drop_recent(width);
+        self.recent.fit(width.key(keys, 0), level.table.len());
+        let mut is_unseen = self.recent.sieve(width);
         if level.stage == Stage::Expand {
-            std::mem::swap(&mut self.new, &mut self.unseen);
-            level.gauge.spend(self.pass_on(level))?;
+            let unseen: Vec<_> = found
+                .chunks_exact(width.words())
+                .filter(move |key| is_unseen(key))
+                .flatten()
+                .copied()
+                .collect();
+            level.gauge.spend(self.pass_on(&unseen, level))?;
         } else {
-            self.store_unseen(width, level)?;
+            let stored = inserter.insert(width, found, is_unseen);
+            self.pass_on_stored(&inserter.new, stored, level)?;
         }
         self.steps += successors as u64;
         self.pace.adjust(keys.len() / width.words(), successors);
         Ok(())
     }
 
-    /// Sizes the cache for a table of `states`. Free places hold `stored`, some key of the table.
-    fn fit_recent(&mut self, stored: &[u64], states: usize) {
-        let places = (RECENT_WORDS / stored.len()).min(states).max(2).next_power_of_two();
-        if (self.recent.words, self.recent.len()) != (stored.len(), places) {
-            self.recent = Keys { words: stored.len(), data: stored.repeat(places) };
-        }
-    }
-
-    #[inline(never)]
-    fn drop_recent(&mut self, width: impl Width) {
-        let successors = &self.expander.found.keys[..];
-        let (shift, recent) = (64 - self.recent.len().ilog2(), &mut self.recent.data[..]);
-        self.unseen.clear();
-        let unseen = self.unseen.room(successors.len());
-        let mut kept = 0;
-        for key in successors.chunks_exact(width.words()) {
-            let place = width.key_mut(recent, (quick_hash(key.iter().copied()) >> shift) as usize);
-            let was_there = same(key.iter().copied(), place);
-            place.copy_from_slice(key);
-            width.key_mut(unseen, kept).copy_from_slice(key);
-            kept += usize::from(!was_there);
-        }
-        self.unseen.keep(kept * width.words());
-    }
-
-    fn store_unseen(&mut self, width: impl Width, level: &Level) -> Result<(), Halt> {
-        self.new.clear();
-        let stored = level.table.insert(width, &self.unseen, &mut self.stages, &mut self.new);
+    fn pass_on_stored(
+        &mut self,
+        new: &[u64],
+        stored: Result<(), Full>,
+        level: &Level,
+    ) -> Result<(), Halt> {
         let taken =
-            self.new.len() / width.words() * level.table.bytes_for_each_key() + self.pass_on(level);
+            new.len() / level.words * level.table.bytes_for_each_key() + self.pass_on(new, level);
         if stored == Err(Full) {
             self.forget_table();
             return Err(Halt::TableFull);
@@ -181,10 +164,9 @@ impl<'s> Hand<'s> {
         Ok(level.gauge.spend(taken)?)
     }
 
-    /// Moves the new keys to the next level, and returns how many bytes of fresh memory that took.
-    fn pass_on(&mut self, level: &Level) -> usize {
+    /// Moves `keys` to the next level, and returns how many bytes of fresh memory that took.
+    fn pass_on(&mut self, mut keys: &[u64], level: &Level) -> usize {
         let (full, mut taken) = (CHUNK * level.words, 0);
-        let mut keys = &self.new[..];
         while !keys.is_empty() {
             if self.filling.data.is_empty() {
                 let mut data = level.spare.take().unwrap_or_default().data;

@@ -23,6 +23,7 @@ mod parallel;
 mod pass;
 mod paths;
 mod random;
+mod recent;
 mod reduction;
 mod store;
 mod table;

@@ -78,7 +78,7 @@ pub fn first_pass_until(
     is_error: &dyn Fn(GoalId) -> bool,
     is_enough: &mut dyn FnMut(Tally) -> bool,
 ) -> FirstPass {
-    let dictionary = Dictionary::new(space.shape());
+    let dictionary = Dictionary::new(space.shape(), space.reduction().is_some());
     let mut crew = Crew::new(space, &dictionary, *limits);
     let mut pass = Pass {
         explorer: Explorer::new(&mut crew, GoalSet::default()),

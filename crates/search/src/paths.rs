@@ -23,7 +23,7 @@ use crate::{GoalSet, Limits, NextState, States, Stop, Witness, parallel};
 /// For each witness, the states from an initial one up to and with its own. They depend neither on
 /// the number of threads nor on the memory.
 pub fn paths(space: &dyn NextState, limits: &Limits, to: &[&Witness]) -> Result<Vec<States>, Stop> {
-    let dictionary = Dictionary::new(space.shape());
+    let dictionary = Dictionary::new(space.shape(), space.reduction().is_some());
     let mut crew = Crew::new(space, &dictionary, *limits);
     let mut backwards: Vec<_> = to.iter().map(|witness| States::of(&witness.state)).collect();
     let mut depth = to.iter().map(|witness| witness.level).max().unwrap_or(0);

@@ -84,11 +84,17 @@ pub(crate) struct Buffer<T> {
 
 impl<T: Copy + Default> Buffer<T> {
     /// `count` places after the end, holding anything.
+    #[inline(always)]
     pub fn room(&mut self, count: usize) -> &mut [T] {
         if self.items.len() < self.len + count {
-            self.items.resize(self.len + count, T::default());
+            self.lengthen(self.len + count);
         }
-        &mut self.items[self.len..][..count]
+        &mut self.items[self.len..self.len + count]
+    }
+
+    #[cold]
+    fn lengthen(&mut self, len: usize) {
+        self.items.resize(len.max(self.items.len() / 8 * 9), T::default());
     }
 
     /// Moves the end over the first `count` places of the room.
@@ -96,6 +102,7 @@ impl<T: Copy + Default> Buffer<T> {
         self.len += count;
     }
 
+    #[inline(always)]
     pub fn extend(&mut self, items: &[T]) {
         self.room(items.len()).copy_from_slice(items);
         self.keep(items.len());

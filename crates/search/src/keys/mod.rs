@@ -12,11 +12,12 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, MutexGuard};
 
 use crate::width::Width;
-use crate::{PartId, Shape, States};
+use crate::{Group, PartId, Shape, States};
 use field::{Field, TINY_BITS};
 
-/// States of up to this many bits lie in a large table as they are.
-const OWN_KEY_BITS: u32 = 76;
+/// Keys of up to so many bits take half a word in a large table, or a whole one.
+const HALF_WORD_BITS: u32 = 44;
+const WHOLE_WORD_BITS: u32 = 76;
 
 /// The numbers that all threads of one search agree on.
 pub(crate) struct Dictionary {
@@ -42,12 +43,11 @@ struct Fields {
 pub(crate) struct TooLong;
 
 impl Dictionary {
-    pub fn new(shape: &Shape) -> Self {
+    /// With `sees_all`, whole states are wanted at every step.
+    pub fn new(shape: &Shape, sees_all: bool) -> Self {
         let ends = shape.parts.iter().map(|part| part.word as u32 * 64 + part.shift + part.bits);
         let top = ends.max().unwrap_or(0);
-        let wide_parts = shape.parts.iter().map(|part| part.bits).filter(|&bits| bits > TINY_BITS);
-        let gains_little = top <= OWN_KEY_BITS || 4 * wide_parts.sum::<u32>() <= top;
-        let plain = gains_little && shape.words == key_words(top);
+        let plain = shape.words == key_words(top) && !numbering_pays(shape, top, sees_all);
         let mut bits = if plain { top } else { 0 };
         let field = |&part| if plain { Field::in_place(part) } else { Field::new(part, &mut bits) };
         let each = shape.parts.iter().map(field).collect();
@@ -62,6 +62,23 @@ impl Dictionary {
     fn lock(&self) -> MutexGuard<'_, Fields> {
         self.fields.lock().expect("no thread panics while it numbers a value")
     }
+}
+
+/// Numbers cost nothing while memos answer, and some tens of nanoseconds at each step where they do not.
+fn numbering_pays(shape: &Shape, state_bits: u32, sees_all: bool) -> bool {
+    let wide_parts = shape.parts.iter().map(|part| part.bits).filter(|&bits| bits > TINY_BITS);
+    let bits_seen = |group: &Group| -> u32 {
+        group
+            .parts
+            .iter()
+            .chain(&group.rare_parts)
+            .map(|part| shape.parts[part.0 as usize].bits)
+            .sum()
+    };
+    let mut groups = shape.groups.iter().filter(|group| group.tier == 0);
+    let memos_will_answer = !sees_all && groups.all(|group| 2 * bits_seen(group) <= state_bits);
+    let enough = if memos_will_answer { HALF_WORD_BITS } else { WHOLE_WORD_BITS };
+    state_bits > enough && 4 * wide_parts.sum::<u32>() > state_bits
 }
 
 /// The words of a key of so many bits.
@@ -205,7 +222,7 @@ mod tests {
     #[test]
     fn a_state_keeps_its_key_after_a_part_has_run_out_of_numbers() {
         let shape = Shape::opaque(2, 1);
-        let dictionary = Dictionary::new(&shape);
+        let dictionary = Dictionary::new(&shape, true);
         let [mut writer, mut reader] = [(); 2].map(|()| Codec::new(&dictionary, &shape));
         let mut states = States::new(2);
         (0..70_000).for_each(|number| states.push(&[u64::MAX - number, number % 5]));

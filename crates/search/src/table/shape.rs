@@ -100,6 +100,13 @@ impl Geometry {
         direct.find(|each| key_bits <= each.key_bits()).unwrap_or(with(Form::Indirect))
     }
 
+    /// The same, with its form as a constant that the compiler can see.
+    #[inline(always)]
+    pub fn known_as(self, form: Form) -> Self {
+        debug_assert_eq!(self.form, form);
+        Self { form, ..self }
+    }
+
     /// The longest key that can be stored.
     pub fn key_bits(self) -> u32 {
         match self.form {

@@ -18,11 +18,16 @@ fn key(number: u64, bits: u32, words: usize) -> Vec<u64> {
 
 /// Inserts, growing as needed, and returns the keys that were new.
 fn insert(table: &mut Table, bits: u32, keys: &[u64]) -> Vec<Vec<u64>> {
-    let mut new = Buffer::default();
-    while table.insert(table.words, keys, &mut Stages::default(), &mut new) == Err(Full) {
-        table.grow(bits, AMPLE).unwrap();
+    let mut new = Vec::new();
+    loop {
+        let mut inserter = Inserter::new(table);
+        let stored = inserter.insert(table.words, keys, |_| true);
+        new.extend(inserter.new.chunks(table.words).map(<[u64]>::to_vec));
+        match stored {
+            Ok(()) => return new,
+            Err(Full) => table.grow(bits, AMPLE).unwrap(),
+        }
     }
-    new.chunks(table.words).map(<[u64]>::to_vec).collect()
 }
 
 fn contents(table: &Table) -> Vec<Vec<u64>> {
@@ -124,12 +129,12 @@ fn race(bits: u32, free: u32, first: &'static [usize], second: &'static [usize])
         let table = std::sync::Arc::new(Table::<Watched>::new(bits, words));
         (0..2 * LINE).for_each(|word| table.buckets.store(word, 0));
         let insert = move |table: &Table<Watched>, keys: Vec<u64>| {
-            let mut new = Buffer::default();
-            table.insert(words, &keys, &mut Stages::default(), &mut new).unwrap();
-            new.chunks(words).map(<[u64]>::to_vec).collect::<Vec<_>>()
+            let mut inserter = Inserter::new(table);
+            inserter.insert(words, &keys, |_| true).unwrap();
+            inserter.new.chunks(words).map(<[u64]>::to_vec).collect::<Vec<_>>()
         };
         if geometry.form == Form::Indirect {
-            (0..16).for_each(|index| table.array.write(words, index, &vec![0; words]));
+            (0..32).for_each(|index| table.array.write(words, index, &vec![0; words]));
         }
         insert(&table, keys[4..][..(geometry.form.places() - free) as usize].concat());
         let pick =
