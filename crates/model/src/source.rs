@@ -1,6 +1,11 @@
 //! The text of the files that were read, and places in it.
 
+use std::sync::OnceLock;
+
 use crate::arena::IdMap;
+
+/// A column is counted over at most this many bytes, since a tool may write a whole file on one line.
+const BLOCK: usize = 4096;
 
 crate::id!(
     /// A file in [`Sources`].
@@ -50,6 +55,8 @@ struct File {
     name: String,
     text: String,
     line_starts: Vec<usize>,
+    /// How many characters come before each block. Only a long line asks for it.
+    block_starts: OnceLock<Vec<usize>>,
 }
 
 impl Sources {
@@ -57,7 +64,12 @@ impl Sources {
         let text = text.into();
         let breaks = text.match_indices('\n').map(|(at, _)| at + 1);
         let line_starts = std::iter::once(0).chain(breaks).collect();
-        self.files.push(File { name: name.into(), text, line_starts })
+        self.files.push(File {
+            name: name.into(),
+            text,
+            line_starts,
+            block_starts: OnceLock::new(),
+        })
     }
 
     pub fn name(&self, file: FileId) -> &str {
@@ -73,7 +85,48 @@ impl Sources {
         let file = &self.files[span.file];
         let start = file.text.floor_char_boundary(span.start as usize);
         let line = file.line_starts.partition_point(|&at| at <= start);
-        let column = file.text[file.line_starts[line - 1]..start].chars().count() + 1;
+        let column = file.characters_between(file.line_starts[line - 1], start) + 1;
         Location { file: &file.name, line, column }
+    }
+}
+
+impl File {
+    fn characters_between(&self, start: usize, end: usize) -> usize {
+        let bytes = self.text.as_bytes();
+        if end - start <= BLOCK {
+            return characters(&bytes[start..end]);
+        }
+        let block_starts = self.block_starts.get_or_init(|| {
+            let sums = bytes.chunks(BLOCK).scan(0, |sum, block| {
+                *sum += characters(block);
+                Some(*sum)
+            });
+            std::iter::once(0).chain(sums).collect()
+        });
+        let before = |at: usize| block_starts[at / BLOCK] + characters(&bytes[at - at % BLOCK..at]);
+        before(end) - before(start)
+    }
+}
+
+/// Each character of UTF-8 has one byte that continues none.
+fn characters(bytes: &[u8]) -> usize {
+    bytes.iter().filter(|&&byte| byte & 0xc0 != 0x80).count()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_column_counts_characters_on_a_line_of_any_length() {
+        for length in [3, BLOCK / 3, BLOCK, 5 * BLOCK + 1] {
+            let text = format!("é\n{}", "€".repeat(length));
+            let mut sources = Sources::default();
+            let end = Span::new(sources.add("wide", &*text), text.len()..text.len());
+            assert_eq!(
+                sources.location(end),
+                Location { file: "wide", line: 2, column: length + 1 }
+            );
+        }
     }
 }

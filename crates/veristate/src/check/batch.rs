@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{RwLock, mpsc};
+use std::sync::{Arc, RwLock, mpsc};
 use std::time::Instant;
 
 use veristate_read::files::DiskFiles;
@@ -28,42 +28,40 @@ const LARGEST_SHARE: u64 = 128 << 20;
 /// requirements that `options` names have to be in some file, and not in each.
 pub fn check_paths(paths: &[PathBuf], options: &Options, mut each: impl FnMut(Report)) -> Summary {
     let mut summary = Summary::new();
-    let mut tell = |summary: &mut Summary, report: Report| {
-        summary.add(&report);
-        each(report);
-    };
-    match paths {
-        [] => tell(&mut summary, Report::invalid(COMMAND_LINE, Remark::new("no file was named"))),
-        [file] if !file.is_dir() => tell(&mut summary, check_file(file, options)),
-        _ => {
-            let mut declared = Declared::default();
-            let mut found_in_folder = false;
-            in_order(&jobs(paths), options, |job, done| match done {
-                Done::Checked(report, names) => {
-                    found_in_folder |= matches!(job, Job::InFolder { .. } | Job::Unlisted(..));
-                    declared.extend(names);
-                    tell(&mut summary, *report);
-                }
-                Done::OtherNotation(file, name) => summary.not_read.push((file, name)),
-                Done::Unreached => summary.add_unreached(),
-                Done::Nothing => {
-                    if let Job::EndOfFolder(folder) = job
-                        && !std::mem::take(&mut found_in_folder)
-                        && summary.not_reached == 0
-                    {
-                        let folder = folder.display().to_string();
-                        tell(&mut summary, Report::invalid(&folder, no_diagram(&folder)));
-                    }
-                }
-            });
-            let diagnostics: Vec<_> = declared.misuses(options).map(Diagnostic::error).collect();
-            if !diagnostics.is_empty() && summary.not_reached == 0 {
-                tell(
-                    &mut summary,
-                    Report { diagnostics, ..Report::empty(COMMAND_LINE, Default::default()) },
-                );
+    if let [file] = paths
+        && !file.is_dir()
+    {
+        each(summary.add_file(check_file(file, options)));
+        return summary;
+    }
+    let mut declared = Declared::default();
+    let mut found_in_folder = false;
+    in_order(&jobs(paths), options, |job, done| match (done, job) {
+        (Done::Checked(report, names), _) => {
+            found_in_folder |= !matches!(job, Job::Named(_));
+            declared.extend(names);
+            each(summary.add_file(*report));
+        }
+        (Done::OtherNotation(file, name), _) => summary.not_read.push((file, name)),
+        (Done::Unreached, _) => summary.add_unreached(),
+        (Done::Nothing, Job::EndOfFolder(folder)) => {
+            if !std::mem::take(&mut found_in_folder) && summary.not_reached == 0 {
+                let folder = folder.display().to_string();
+                each(summary.add_complaint(Report::invalid(&folder, no_diagram(&folder))));
             }
         }
+        (Done::Nothing, _) => {}
+    });
+    let no_paths = paths.is_empty().then(|| Remark::new("no file was named"));
+    let diagnostics: Vec<_> =
+        declared.misuses(options).chain(no_paths).map(Diagnostic::error).collect();
+    if !diagnostics.is_empty() && summary.not_reached == 0 {
+        each(
+            summary.add_complaint(Report {
+                diagnostics,
+                ..Report::empty(COMMAND_LINE, Arc::default())
+            }),
+        );
     }
     summary
 }

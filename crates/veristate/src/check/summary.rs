@@ -32,12 +32,19 @@ impl Summary {
         }
     }
 
-    pub(crate) fn add(&mut self, report: &Report) {
-        self.verdict = self.verdict.max(report.verdict);
+    /// Counts the report on a file, and hands it back.
+    pub(crate) fn add_file(&mut self, report: Report) -> Report {
         self.verdicts.push((report.file.clone(), report.verdict));
         self.diagrams += report.diagrams.len();
         self.warnings +=
             report.findings().filter(|it| it.severity == Severity::Warning && !it.folded).count();
+        self.add_complaint(report)
+    }
+
+    /// As [`Summary::add_file`], for a report on the call and on no file.
+    pub(crate) fn add_complaint(&mut self, report: Report) -> Report {
+        self.verdict = self.verdict.max(report.verdict);
+        report
     }
 
     pub(crate) fn add_unreached(&mut self) {
@@ -60,19 +67,25 @@ impl fmt::Display for Summary {
             }
             counts.push(format!("{} {verdict}", files.len()));
             if verdict != Verdict::Pass && self.verdicts.len() > 1 {
-                writeln!(f, "{verdict}: {}", printable(&words::list(files, "and")))?;
+                writeln!(
+                    f,
+                    "{} {verdict}: {}",
+                    files.len(),
+                    printable(&words::list(files, "and"))
+                )?;
             }
         }
         if self.not_reached > 0 {
             counts.push(format!("{} not reached before the interruption", self.not_reached));
         }
+        counts.push(words::count(self.warnings, "warning"));
         writeln!(
             f,
-            "summary: {} with {}: {}; {}",
-            words::count(self.verdicts.len() + self.not_reached, "file"),
+            "{} overall: {} in {}; {}",
+            self.verdict,
             words::count(self.diagrams, "diagram"),
+            words::count(self.verdicts.len() + self.not_reached, "file"),
             counts.join(", "),
-            words::count(self.warnings, "warning"),
         )
     }
 }

@@ -1,7 +1,7 @@
 //! Options that are written in the model language. Each gets a source of its own, so that an error
 //! in it is shown as one in a file is.
 
-use veristate_model::syntax::{Check, Name};
+use veristate_model::syntax::{Check, Delivery, Name};
 use veristate_model::{Diagnostic, Settings, Sources, Span};
 use veristate_read::vsm::{self, Parsed};
 
@@ -28,7 +28,7 @@ pub fn parse(
             Ok(Check { name, family: None, requirement: vsm::requirement(text, span)? })
         }),
         watches: parser.each("--watch", &script.watch, vsm::expression),
-        deliveries: parser.each("--send", &script.send, vsm::delivery),
+        deliveries: parser.each("--send", &script.send, delivery),
         strict: options.strict,
     };
     (settings, parser.faults)
@@ -61,6 +61,12 @@ impl Parser<'_> {
         }
         parsed
     }
+}
+
+/// A trigger in prose needs no backticks here, since the shell's quotes have already made it one word.
+fn delivery(text: &str, span: Span) -> Parsed<Delivery> {
+    vsm::delivery(text, span)
+        .or_else(|fault| vsm::delivery(&format!("`{text}`"), span).or(Err(fault)))
 }
 
 fn assignment(text: &str, span: Span) -> Parsed<(Name, Name)> {

@@ -110,11 +110,13 @@ fn clauses(hint: String) -> String {
 
 fn quotable_line(location: &Location, sources: &Sources) -> Option<Range<usize>> {
     let text = sources.text(location.span.file);
+    if location.element.is_some() || location.column > LONGEST_LINE || text.is_empty() {
+        return None;
+    }
     let at = text.floor_char_boundary(location.span.start as usize);
     let start = text[..at].rfind('\n').map_or(0, |end| end + 1);
     let line = text[start..].lines().next().unwrap_or_default();
-    let quotable = location.element.is_none() && line.len() <= LONGEST_LINE && !text.is_empty();
-    quotable.then_some(start..start + line.len())
+    (line.len() <= LONGEST_LINE).then_some(start..start + line.len())
 }
 
 fn quote(marks: &[Mark], sources: &Sources) -> Element<'static> {

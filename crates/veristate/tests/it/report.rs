@@ -2,7 +2,7 @@
 
 use insta::assert_snapshot;
 
-use crate::program::{DOOR, Folder, LAMP, check, command, run};
+use crate::program::{DOOR, Folder, LAMP, Run, check, command, repository, run};
 
 #[test]
 fn a_misspelt_state() {
@@ -48,10 +48,24 @@ fn what_an_error_cuts_off_is_no_second_finding() {
     assert_snapshot!(check("start.vsm", model, &[]));
 }
 
+/// The deadlock of two objects of the machine `Peer`, each of which can be told to `start`.
+fn deadlock_of_peers(machine: &str) -> Run {
+    let system = "\
+signal start
+object left = Peer(right)
+object right = Peer(left)
+environment {
+  send start to left
+  send start to right
+}
+";
+    check("peers.vsm", &format!("{machine}{system}"), &["--only", "deadlock", "--no-reduce"])
+}
+
 #[test]
 fn objects_that_wait_for_each_other() {
-    let model = "\
-signal start, ask, answer
+    let machine = "\
+signal ask, answer
 machine Peer(other: Peer) {
   initial -> Idle
   idle state Idle { on ask / send answer to other }
@@ -59,34 +73,21 @@ machine Peer(other: Peer) {
   Idle -> Waiting : start / send ask to other
   Waiting -> Idle : answer
 }
-object left = Peer(right)
-object right = Peer(left)
-environment {
-  send start to left
-  send start to right
-}
 ";
-    assert_snapshot!(check("peers.vsm", model, &["--only", "deadlock", "--no-reduce"]));
+    assert_snapshot!(deadlock_of_peers(machine));
 }
 
 #[test]
 fn objects_that_call_each_other() {
-    let model = "\
-signal start
+    let machine = "\
 operation ask
 machine Peer(other: Peer) {
   initial -> Idle
   idle state Idle { on ask }
   Idle -> Idle : start / call ask on other
 }
-object left = Peer(right)
-object right = Peer(left)
-environment {
-  send start to left
-  send start to right
-}
 ";
-    assert_snapshot!(check("peers.vsm", model, &["--only", "deadlock", "--no-reduce"]));
+    assert_snapshot!(deadlock_of_peers(machine));
 }
 
 #[test]
@@ -96,8 +97,8 @@ fn requirements_that_hold_fail_and_stay_open() {
     let flags = requirements.iter().flat_map(|it| ["--check", it]);
     let arguments: Vec<&str> =
         ["check", "examples/turnstile.vsm"].into_iter().chain(flags).collect();
-    let output = command(&crate::program::repository(), &arguments).output().unwrap();
-    assert_snapshot!(crate::program::Run::from(output));
+    let output = command(&repository(), &arguments).output().unwrap();
+    assert_snapshot!(Run::from(output));
 }
 
 #[test]

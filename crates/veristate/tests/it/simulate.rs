@@ -55,6 +55,15 @@ fn a_violation_fails_the_script() {
 }
 
 #[test]
+fn a_trigger_in_prose_is_sent_as_it_is_drawn() {
+    let folder = Folder::with(&[("lamp.mmd", &LAMP.replace("push", "pull the cord"))]);
+    folder
+        .run_with(&["simulate", "lamp.mmd", "--send", "pull the cord"])
+        .exits(0)
+        .says("Off -> On");
+}
+
+#[test]
 fn an_unknown_event_is_invalid() {
     coin().run("simulate coin.vsm --send tos").exits(2).says("toss");
 }
