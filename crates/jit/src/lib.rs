@@ -36,32 +36,38 @@ pub struct Compiler<'p> {
     layout: &'p Layout,
     sizes: sizes::Sizes,
     frame: frame::FrameMap,
-    isa: OwnedTargetIsa,
+    optimising: OwnedTargetIsa,
+    /// For labelled code, which spends its time reporting marks.
+    quick: OwnedTargetIsa,
 }
 
 impl<'p> Compiler<'p> {
     /// A compiler for the processor that this runs on. `layout` is to be that of `program`.
     pub fn new(program: &'p Program, layout: &'p Layout) -> Result<Self, Unavailable> {
-        let mut flags = settings::builder();
-        let verify = if cfg!(debug_assertions) { "true" } else { "false" };
-        for (name, value) in [
-            ("opt_level", "speed"),
-            ("enable_verifier", verify),
-            ("unwind_info", "false"),
-            ("enable_probestack", "true"),
-            ("probestack_strategy", "inline"),
-        ] {
-            flags.set(name, value).expect("Cranelift has these settings");
-        }
-        let target = cranelift_native::builder().map_err(Unavailable::because)?;
-        let isa = target.finish(settings::Flags::new(flags)).map_err(Unavailable::because)?;
         let sizes = sizes::Sizes::new(program);
         Ok(Self {
             program,
             layout,
             frame: frame::FrameMap::new(program, layout, &sizes),
             sizes,
-            isa,
+            optimising: processor("speed")?,
+            quick: processor("none")?,
         })
     }
+}
+
+fn processor(opt_level: &str) -> Result<OwnedTargetIsa, Unavailable> {
+    let mut flags = settings::builder();
+    let verify = if cfg!(debug_assertions) { "true" } else { "false" };
+    for (name, value) in [
+        ("opt_level", opt_level),
+        ("enable_verifier", verify),
+        ("unwind_info", "false"),
+        ("enable_probestack", "true"),
+        ("probestack_strategy", "inline"),
+    ] {
+        flags.set(name, value).expect("Cranelift has these settings");
+    }
+    let target = cranelift_native::builder().map_err(Unavailable::because)?;
+    target.finish(settings::Flags::new(flags)).map_err(Unavailable::because)
 }

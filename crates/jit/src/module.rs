@@ -47,7 +47,8 @@ pub(crate) struct Module<'c> {
 
 impl<'c> Module<'c> {
     pub fn new(compiler: &'c Compiler<'c>, form: Form, watched: Vec<bool>) -> Self {
-        let builder = JITBuilder::with_isa(compiler.isa.clone(), default_libcall_names());
+        let isa = if form == Form::Bare { &compiler.optimising } else { &compiler.quick };
+        let builder = JITBuilder::with_isa(isa.clone(), default_libcall_names());
         Self {
             compiler,
             form,
@@ -125,7 +126,7 @@ impl<'c> Module<'c> {
         mut self,
         functions: &[FuncId],
     ) -> Result<(Code, Vec<*const u8>, Vec<Alarm>), Unavailable> {
-        if self.compiler.isa.pointer_type() != I64 {
+        if self.compiler.quick.pointer_type() != I64 {
             return Err(Unavailable::because("addresses are not 64 bits wide"));
         }
         while let Some((function, procedure, piece)) = self.pending.pop() {

@@ -35,8 +35,12 @@ impl Execution<'_> {
         let mut candidates = Vec::new();
         for &transition in triggered {
             for path in self.paths_of(transition)? {
-                let emptied = path.iter().flat_map(|&segment| self.departure(segment));
-                let left = emptied.filter_map(|region| self.own().active.get(&region));
+                let left = path.iter().filter_map(|&segment| match self.departure(segment)[..] {
+                    [] => None,
+                    [only] => self.own().active.get(&only),
+                    // To empty several regions of a state counts as leaving it.
+                    [first, ..] => Some(&self.model.regions[first].state),
+                });
                 let sources = &self.model.transitions[transition].sources;
                 let leaves = left.chain(sources).copied().collect();
                 candidates.push(Candidate { transition, path, leaves });

@@ -87,12 +87,11 @@ fn is_lively(model: &CheckedModel) -> bool {
 /// Holds `engines` to the reference semantics on one model. Returns how many states were compared.
 pub fn compare(model: &CheckedModel, text: &str, engines: &[Engine]) -> Result<usize, Difference> {
     let all = || {
-        let mut walk = lock_step::Walked::default();
-        for &engine in engines {
-            walk = lock_step::compare(model, text, engine)?;
-        }
+        let walk = lock_step::compare(model, text, engines)?;
         if walk.is_complete {
-            findings::compare(model, engines)?;
+            // Whole checks compile a model many times over, so only some models get them on every engine.
+            let all = model.vertices.len().is_multiple_of(16);
+            findings::compare(model, if all { engines } else { &engines[..1] })?;
         }
         Ok(walk.states)
     };

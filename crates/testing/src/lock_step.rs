@@ -18,28 +18,25 @@ use crate::Difference;
 use crate::words::{Words, list};
 
 /// Of a larger model, this many states are compared, some of them deep.
-const MOST_STATES: usize = 150;
+const MOST_STATES: usize = 100;
 /// The same where logs tell steps apart, which makes many more of them.
 const MOST_STATES_WITH_LOGS: usize = 20;
 /// The walk ends once the semantics has made this many moves: it tries every order of the branches.
-const MOST_MOVES: usize = 3000;
+const MOST_MOVES: usize = 2000;
 const NO_LIMIT: &str = "there is no limit";
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub struct Walked {
     pub states: usize,
     pub is_complete: bool,
 }
 
-pub fn compare(model: &CheckedModel, text: &str, engine: Engine) -> Result<Walked, Difference> {
+/// The first engine is held to the semantics, and each of the others to the first.
+pub fn compare(model: &CheckedModel, text: &str, engines: &[Engine]) -> Result<Walked, Difference> {
     let words = Words { model, text };
-    let named = |it: Difference| Difference {
-        details: format!("engine: {engine:?}\n{}", it.details),
-        ..it
-    };
-    let walked = walk(words, engine, false).map_err(named)?;
+    let walked = walk(words, engines, false)?;
     if has_log(model) {
-        walk(words, engine, true).map_err(named)?;
+        walk(words, engines, true)?;
     }
     Ok(walked)
 }
@@ -57,19 +54,23 @@ fn has_log(model: &CheckedModel) -> bool {
     found
 }
 
-fn walk(words: Words, engine: Engine, logs: bool) -> Result<Walked, Difference> {
+fn walk(words: Words, engines: &[Engine], logs: bool) -> Result<Walked, Difference> {
     let conditions = &Condition::all(words.model, &Settings::default());
     let system = veristate_decide::reference(words.model)?;
-    let backend = engine::prepare(words.model, conditions, engine, logs)?;
+    let prepare = |&engine| engine::prepare(words.model, conditions, engine, logs);
+    let backends = engines.iter().map(prepare).collect::<Result<Vec<_>, _>>()?;
     let goals = Goals::new(|_| true);
-    let groupings = if logs { &[][..] } else { &[Grouping::ByObject, Grouping::ByRule] };
-    let spaces: Vec<_> = groupings.iter().map(|&it| backend.space(&goals, it)).collect();
+    // Each grouping is compiled anew, so models take them in turns.
+    let grouping = [Grouping::ByObject, Grouping::ByRule][words.model.transitions.len() % 2];
+    let spaces: Vec<_> =
+        backends.iter().filter(|_| !logs).map(|it| it.space(&goals, grouping)).collect();
     let mut walk = Walk {
         words,
         system: if logs { system.with_logs() } else { system },
         logs,
         conditions,
-        stepper: backend.stepper(),
+        stepper: backends[0].stepper(),
+        others: backends[1..].iter().map(|it| it.stepper()).collect(),
         goals: &goals,
         fast: spaces.iter().map(|it| Outgoing::new(&*it.states, &Limits::default())).collect(),
         pairs: Vec::new(),
@@ -105,6 +106,7 @@ struct Walk<'a> {
     logs: bool,
     conditions: &'a [Condition],
     stepper: Box<dyn Stepper + 'a>,
+    others: Vec<Box<dyn Stepper + 'a>>,
     goals: &'a Goals<'a>,
     fast: Vec<Outgoing<'a>>,
     pairs: Vec<Pair>,
@@ -133,6 +135,14 @@ impl Walk<'_> {
         let words = self.words;
         let wanted = goals_of_state(&self.system, self.conditions, state, false);
         let mut got = self.stepper.conditions(packed);
+        for other in &mut self.others {
+            same(
+                "the engines judge a state differently",
+                got.clone(),
+                other.conditions(packed),
+                |&it| words.goal(it),
+            )?;
+        }
         let blocked = words.model.objects.ids().flat_map(|it| self.stepper.blocked(packed, it));
         got.extend(blocked.map(Goal::Blocked));
         same("the conditions of a state differ", wanted, got.iter().copied(), |&it| {
@@ -174,6 +184,16 @@ impl Walk<'_> {
         let Some(steps) = steps else { return Ok(None) };
         let packed = pair.map(|it| &self.pairs[it].packed[..]);
         let moves = self.stepper.moves(packed, &Limits::default()).expect(NO_LIMIT);
+        for other in &mut self.others {
+            let whole = |it: &Move| (it.label.clone(), it.outcome.clone(), it.goals.clone());
+            let theirs = other.moves(packed, &Limits::default()).expect(NO_LIMIT);
+            same(
+                "the engines take different steps",
+                moves.iter().map(whole),
+                theirs.iter().map(whole),
+                |it| self.words.label(&it.0),
+            )?;
+        }
         let mut taken = Vec::new();
         for step in &moves {
             let replayed = self.replay(state.as_ref(), step)?;

@@ -79,7 +79,7 @@ impl<'f, 'c> Emitter<'f, 'c> {
 
     pub fn finish(mut self) {
         self.builder.seal_all_blocks();
-        self.builder.finalize(self.module.compiler.isa.frontend_config());
+        self.builder.finalize(self.module.compiler.quick.frontend_config());
     }
 
     /// The whole body of a function that runs `piece` of `procedure`.
