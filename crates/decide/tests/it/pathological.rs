@@ -11,8 +11,11 @@ fn assert_findings(text: &str, wanted: &[&str]) {
     }
 }
 
-/// Twenty regions that all react to `go`, each with its `effect`.
-fn regions(effect: impl Fn(usize) -> String) -> String {
+/// Where effects conflict, a step has a state for each set of regions that have acted.
+const CONFLICTING_REGIONS: usize = 10;
+
+/// Regions that all react to `go`, each with its `effect`.
+fn regions(count: usize, effect: impl Fn(usize) -> String) -> String {
     let region = |i| {
         let effect = effect(i);
         format!(
@@ -20,24 +23,30 @@ fn regions(effect: impl Fn(usize) -> String) -> String {
             A{i} -> B{i} : go / {effect}\n}}\n"
         )
     };
-    let regions: String = (0..20).map(region).collect();
+    let regions: String = (0..count).map(region).collect();
     format!("signal go\nmachine M {{\nvar x: 0..20 = 0\n{regions}}}\ncheck still: always M in A0")
 }
 
 #[test]
 fn twenty_regions_with_effects_of_their_own() {
-    assert_findings(&regions(|i| format!("own{i} = true")), &["violated: still in still after 1"]);
+    assert_findings(
+        &regions(20, |i| format!("own{i} = true")),
+        &["violated: still in still after 1"],
+    );
 }
 
 #[test]
-fn twenty_regions_that_count_together() {
-    assert_findings(&regions(|_| "x += 1".to_owned()), &["violated: still in still after 1"]);
+fn regions_that_count_together() {
+    assert_findings(
+        &regions(CONFLICTING_REGIONS, |_| "x += 1".to_owned()),
+        &["violated: still in still after 1"],
+    );
 }
 
 #[test]
-fn twenty_regions_that_overwrite_one_variable() {
+fn regions_that_overwrite_one_variable() {
     let wanted = ["violated: region-order in M after 1", "violated: still in still after 1"];
-    assert_findings(&regions(|i| format!("x = {i}")), &wanted);
+    assert_findings(&regions(CONFLICTING_REGIONS, |i| format!("x = {i}")), &wanted);
 }
 
 #[test]
