@@ -74,6 +74,8 @@ fn sarif_is_valid_against_its_schema() {
     let schema = std::env::var("SARIF_SCHEMA").unwrap();
     let validate = |name| {
         let mut validator = Command::new("check-jsonschema");
+        // One pattern of the schema has a stray bracket, which only this dialect accepts.
+        validator.args(["--regex-variant", "nonunicode"]);
         validator.args(["--schemafile", &schema, name]).current_dir(folder.path()).output().unwrap()
     };
     let verdict = validate("log.json");

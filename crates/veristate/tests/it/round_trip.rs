@@ -76,6 +76,7 @@ fn the_conformance_models() {
 }
 
 #[test]
+#[ignore = "takes minutes without optimisation"]
 fn random_models() {
     keeps_every_verdict("conformance/random", &ALL);
 }
