@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 use veristate_model::syntax::{Behavior, Expr, Trigger};
 
-use super::branches::{guard, is_else, require, set_guard};
+use super::branches::{guard, is_else, pool_prose, require, set_guard};
 use super::graph::{EdgeId, Graph, NodeId};
 use super::notes::{Notes, Reading};
 use super::{condition, exclusion};
@@ -13,7 +13,11 @@ use crate::drawing::{self, ArrowKind, VertexKind};
 pub(super) fn read(graph: &mut Graph, notes: &mut Notes) {
     for state in graph.of_kind(|kind| kind == VertexKind::State) {
         for rivals in by_trigger(graph, state) {
-            exclusion::keep_apart(graph, &rivals);
+            // Arrows with no trigger each get a signal of their own, and so a step of their own.
+            if !graph.edges[rivals[0]].label.triggers.is_empty() {
+                pool_prose(graph, &rivals, notes);
+                exclusion::keep_apart(graph, &rivals);
+            }
             read_priorities(graph, rivals.clone(), notes);
             let (fallbacks, others): (Vec<_>, Vec<_>) =
                 rivals.iter().partition(|&&edge| is_else(&graph.edges[edge].label));

@@ -1,5 +1,7 @@
 //! The branches of choices and junctions.
 
+use std::collections::hash_map::Entry;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 use veristate_model::syntax::{Expr, ExprKind, Guard, Label};
 
@@ -50,10 +52,10 @@ pub(super) fn read_choices(graph: &mut Graph, notes: &mut Notes) {
         }
     }
     break_loops(graph, notes);
-    graph
-        .of_kind(is_branching)
-        .into_iter()
-        .for_each(|choice| let_some_branch_hold(graph, choice, notes));
+    for choice in graph.of_kind(is_branching) {
+        let_some_branch_hold(graph, choice, notes);
+        pool_prose(graph, &graph.outgoing(choice), notes);
+    }
 }
 
 /// Where guards in prose could all be false at once, they are granted instead.
@@ -68,6 +70,27 @@ pub(super) fn let_some_branch_hold(graph: &mut Graph, choice: NodeId, notes: &mu
         && grant_prose(graph, &edges, notes)
     {
         notes.assume(Reading::SOME_BRANCH, graph.called(choice), graph.nodes[choice].span);
+    }
+}
+
+/// The search tries every way that the prose of one step can go, which doubles with each guard.
+/// Among many, one unknown stands for all: any of them may be taken, or none.
+pub(super) fn pool_prose(graph: &mut Graph, rivals: &[EdgeId], notes: &mut Notes) {
+    const MAX_APART: usize = 8;
+    let mut prose = rivals.to_vec();
+    prose.retain(|&edge| guard(&graph.edges[edge].label).is_some_and(condition::has_prose));
+    let Some(&first) = prose.first().filter(|_| prose.len() > MAX_APART) else { return };
+    let (source, span) = (graph.called(graph.edges[first].source), graph.edges[first].span);
+    notes.assume(Reading::MANY_GUARDS, source, span);
+    let pooled =
+        Expr { kind: ExprKind::Unknown(Some(format!("some guard out of {source}"))), span };
+    let sure =
+        |&edge: &EdgeId| guard(&graph.edges[edge].label).map(|it| condition::granted(it, false));
+    let sure: Vec<Option<Expr>> = prose.iter().map(sure).collect();
+    grant_prose(graph, &prose, notes);
+    for (edge, sure) in prose.into_iter().zip(sure) {
+        let either = condition::any(sure.into_iter().chain([pooled.clone()]).collect(), span);
+        require(&mut graph.edges[edge].label, either);
     }
 }
 
@@ -100,8 +123,8 @@ fn break_loops(graph: &mut Graph, notes: &mut Notes) {
     let mut on_path: FxHashMap<NodeId, bool> = FxHashMap::default();
     for start in graph.of_kind(is_branching) {
         let mut path = Vec::new();
-        if !on_path.contains_key(&start) {
-            on_path.insert(start, true);
+        if let Entry::Vacant(unmet) = on_path.entry(start) {
+            unmet.insert(true);
             path.push((start, graph.outgoing(start)));
         }
         while let Some((node, pending)) = path.last_mut() {

@@ -16,6 +16,8 @@ use crate::drawing::Text;
 /// Past this depth of brackets and negations, the rest is one piece of prose.
 const MAX_DEPTH: usize = 20;
 
+type Connective = fn(Vec<Expr>, Span) -> Expr;
+
 /// Reads `text` down to the largest pieces that `piece` gives as code. It is told whether a piece
 /// can be cut no further, and so becomes prose if it is no code.
 pub(super) fn read(text: &Text, piece: &mut dyn FnMut(&Text, bool) -> Option<Expr>) -> Expr {
@@ -38,7 +40,7 @@ fn read_within(
     let negated = || {
         NOT.find(&text.text).map(|not| text.after(not.end())).filter(|rest| !rest.text.is_empty())
     };
-    let (parts, join): (Vec<Text>, fn(Vec<Expr>, Span) -> Expr) = if depth == 0 {
+    let (parts, join): (Vec<Text>, Connective) = if depth == 0 {
         (vec![], all)
     } else if let Some(parts) = operands(&OR) {
         (parts, any)

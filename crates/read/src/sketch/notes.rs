@@ -41,6 +41,8 @@ impl Reading {
     pub const ELSE_ON_STATE: Self =
         Self("else-on-state", "`else` holds when no other guard for its trigger does");
     pub const SOME_BRANCH: Self = Self("some-branch", "one of the prose guards of a choice holds");
+    pub const MANY_GUARDS: Self =
+        Self("many-guards", "of many guards in prose, any one may hold, or none");
     pub const CHOICE_LOOP: Self = Self("choice-loop", "a loop of choices alone takes time");
     pub const PRIORITY: Self = Self("priority", "numbered labels are tried in order");
     pub const EITHER_TRIGGER: Self = Self("either-trigger", "`a/b` of two triggers means either");

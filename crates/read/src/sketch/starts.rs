@@ -59,7 +59,9 @@ fn mark_default_entry(graph: &Graph, edges: &[EdgeId], by_default: &mut FxHashSe
         } else if left.is_empty() && edge.kind == ArrowKind::External {
             states.push(edge.source);
         }
-        let has_way_on = || !graph.outgoing(edge.target).is_empty();
+        let is_of_submachine =
+            target.parent.is_some_and(|state| graph.nodes[state].submachine.is_some());
+        let has_way_on = || is_of_submachine || !graph.outgoing(edge.target).is_empty();
         match target.kind {
             VertexKind::EntryPoint if has_way_on() => {
                 states.retain(|&state| Some(state) != target.parent)

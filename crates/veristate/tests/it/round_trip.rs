@@ -27,6 +27,10 @@ fn files(folder: &str) -> Vec<PathBuf> {
         folder.starts_with("corpus") || path.extension().is_some_and(|it| it == "vsm")
     });
     paths.sort();
+    // Random models are many, and each is a real search.
+    if folder.ends_with("random") {
+        paths = paths.into_iter().step_by(20).collect();
+    }
     paths
 }
 

@@ -14,6 +14,19 @@ super::cases! { strict: false;
         A --> A : set [mode == Fast]
         A --> A : set [mode == Slow]"
 
+    many_prose_guards_share_one_unknown: r"
+        [*] --> A
+        A --> A : go [a]
+        A --> A : go [b]
+        A --> A : go [c]
+        A --> A : go [d]
+        A --> A : go [e]
+        A --> A : go [f]
+        A --> A : go [g]
+        A --> A : go [h]
+        A --> A : go [i]
+        A --> B : go [else]"
+
     several_triggers: r"
         [*] --> A
         A --> B : Down(Ok), Down(Esc)
