@@ -8,10 +8,12 @@ use veristate_search::{self as search, Limits, Raised, States, Stop, Walker};
 
 use crate::conditions::Purpose;
 use crate::engine::{Goal, Goals, Grouping};
+use crate::reduce::Race;
 use crate::replay::Run;
 use crate::trace::{Halt, Tracer};
 use crate::{
-    AfterError, BuiltIn, Check, Context, Error, Growth, LARGE, Limit, Part, Random, Search, blame,
+    AfterError, BuiltIn, Check, Context, Error, Growth, LARGE, Limit, Part, Random, Reduction,
+    Search, blame,
 };
 
 /// How many steps the runs of all warnings may have together.
@@ -49,17 +51,17 @@ pub(crate) fn pass(context: &Context) -> Result<Pass, Error> {
 
 fn exhaustive(context: &Context, goals: &Goals) -> Result<Pass, Error> {
     let began = Instant::now();
-    let space = context.backend.space(goals, Grouping::ByObject).states;
-    let is_error = |id| is_error(context, goals.goal(id));
-    let first =
-        search::first_pass(&*space, &context.limits, context.settings.after_error, &is_error);
+    let space = context.backend.space(goals, Grouping::ByObject);
+    let race = Race::run(context, goals, &space);
+    let first = &race.pass;
     let witnesses: BTreeMap<Goal, _> = (first.raised.iter())
         .map(|(&id, raised)| match raised {
             Raised::AtStart => (goals.goal(id), None),
-            Raised::At(witness) => (goals.goal(id), Some(witness)),
+            Raised::At(witness) => (goals.goal(id), Some((id, witness))),
         })
         .collect();
-    let depths = witnesses.iter().map(|(&goal, at)| (at.map_or(0, |it| it.level as u64 + 1), goal));
+    let depths =
+        witnesses.iter().map(|(&goal, at)| (at.map_or(0, |(_, it)| it.level as u64 + 1), goal));
     let chosen = choose(context, depths.collect(), first.states > LARGE);
 
     let limits = with_grace(context.limits, began);
@@ -68,12 +70,11 @@ fn exhaustive(context: &Context, goals: &Goals) -> Result<Pass, Error> {
         .filter(|(_, gets_run)| *gets_run)
         .filter_map(|(it, _)| witnesses[it])
         .collect();
-    let paths =
-        if targets.is_empty() { Ok(Vec::new()) } else { search::paths(&*space, &limits, &targets) };
-    let mut paths = paths.map(Vec::into_iter);
+    let mut paths = race.paths(&limits, &targets).map(Vec::into_iter);
+    let is_shortest = |goal| witnesses[&goal].is_none_or(|(id, _)| race.is_shortest(id));
     let mut tracer = Tracer::new(context, limits);
     let shown =
-        with_runs(&mut tracer, chosen, true, |goal| match (witnesses[&goal], &mut paths) {
+        with_runs(&mut tracer, chosen, is_shortest, |goal| match (witnesses[&goal], &mut paths) {
             (None, _) => Ok(None),
             (Some(_), Ok(paths)) => Ok(paths.next()),
             (Some(_), Err(stop)) => Err(*stop),
@@ -86,6 +87,7 @@ fn exhaustive(context: &Context, goals: &Goals) -> Result<Pass, Error> {
         steps: first.steps,
         stopped: first.stopped.map(Limit::from),
         growth: growth(context, &sample.map(|it| tracer.stepper.snapshot(it)).collect::<Vec<_>>()),
+        reductions: Vec::from_iter(race.is_reduced().then_some(Reduction::PartialOrder)),
         ..Search::default()
     };
     Ok(Pass { search, met: witnesses.into_keys().collect(), shown })
@@ -107,16 +109,21 @@ fn random_runs(context: &Context, goals: &Goals, random: Random) -> Result<Pass,
 
     let limits = with_grace(context.limits, began);
     let walker = Walker::new(&*space, &limits, random.seed);
-    let shown = with_runs(&mut Tracer::new(context, limits), chosen, false, |goal| {
-        let walker = walker.as_ref().map_err(|&stop| stop)?;
-        visits[&goal].map(|(id, visit)| walker.path(id, visit)).transpose()
-    })?;
+    let shown = with_runs(
+        &mut Tracer::new(context, limits),
+        chosen,
+        |_| false,
+        |goal| {
+            let walker = walker.as_ref().map_err(|&stop| stop)?;
+            visits[&goal].map(|(id, visit)| walker.path(id, visit)).transpose()
+        },
+    )?;
     let stopped = Some(runs.stopped.map_or(Limit::Random, Limit::from));
     let search = Search { steps: runs.steps, stopped, ..Search::default() };
     Ok(Pass { search, met: visits.into_keys().collect(), shown })
 }
 
-fn is_error(context: &Context, goal: Goal) -> bool {
+pub(crate) fn is_error(context: &Context, goal: Goal) -> bool {
     goal.breaks(context.conditions).is_some_and(|check| context.settings.is_error(check))
 }
 
@@ -124,14 +131,8 @@ fn is_error(context: &Context, goal: Goal) -> bool {
 fn choose(context: &Context, mut met: Vec<(u64, Goal)>, is_large: bool) -> Vec<(Goal, bool)> {
     met.sort_unstable();
     let mut keys = HashSet::new();
-    met.retain(|&(_, goal)| {
-        let is_reported = match goal.breaks(context.conditions) {
-            Some(check) => context.settings.wants(check),
-            None => is_proof(context, goal),
-        };
-        is_reported && keys.insert(blame::key(context, goal))
-    });
-    let needs_run = |goal| is_error(context, goal) || is_proof(context, goal);
+    met.retain(|&(_, goal)| is_reported(context, goal) && keys.insert(blame::key(context, goal)));
+    let needs_run = |goal| needs_run(context, goal);
     // A large model is searched again only as deep as these need.
     let deepest = met.iter().rfind(|(_, goal)| needs_run(*goal)).map_or(0, |(depth, _)| *depth);
     let mut steps = 0;
@@ -140,6 +141,17 @@ fn choose(context: &Context, mut met: Vec<(u64, Goal)>, is_large: bool) -> Vec<(
         steps <= STEPS_FOR_WARNINGS && (!is_large || depth <= deepest)
     };
     met.into_iter().map(|(depth, goal)| (goal, needs_run(goal) || may_have_run(depth))).collect()
+}
+
+pub(crate) fn is_reported(context: &Context, goal: Goal) -> bool {
+    match goal.breaks(context.conditions) {
+        Some(check) => context.settings.wants(check),
+        None => is_proof(context, goal),
+    }
+}
+
+pub(crate) fn needs_run(context: &Context, goal: Goal) -> bool {
+    is_error(context, goal) || is_proof(context, goal)
 }
 
 /// Whether the goal shows that a `reachable` holds.
@@ -151,13 +163,13 @@ fn is_proof(context: &Context, goal: Goal) -> bool {
 fn with_runs(
     tracer: &mut Tracer,
     chosen: Vec<(Goal, bool)>,
-    shortest: bool,
+    is_shortest: impl Fn(Goal) -> bool,
     mut path: impl FnMut(Goal) -> Result<Option<States>, Stop>,
 ) -> Result<Vec<(Goal, Option<Run>)>, Error> {
     let mut run = |goal| -> Result<Run, Halt> {
         let path = path(goal)?.unwrap_or_else(|| States::new(1));
         let mut run = tracer.run_to(goal, &path)?;
-        run.trace.shortest = shortest;
+        run.trace.shortest = is_shortest(goal);
         Ok(run)
     };
     let with_run =

@@ -13,6 +13,7 @@ pub mod engine;
 mod first;
 mod goal;
 mod outcome;
+mod reduce;
 mod replay;
 mod second;
 mod settings;

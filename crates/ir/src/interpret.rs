@@ -20,10 +20,23 @@ pub struct Interpreter<'p> {
     registers: Vec<Value>,
     frame: usize,
     odometer: Odometer,
-    /// For each slot, whether it has been read or written.
-    touched: Vec<Cell<bool>>,
+    /// For each slot, what has been done to it.
+    touched: Vec<Cell<Access>>,
     marks: Vec<(MarkId, u32)>,
     values: Vec<Value>,
+}
+
+/// What was done to a slot, on any way.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[repr(align(4))]
+pub struct Access {
+    /// By an expression.
+    pub read: bool,
+    pub assigned: bool,
+    /// It was passed or filled by a [`Stmt::Push`].
+    pub pushed: bool,
+    /// It was moved by a [`Stmt::Remove`].
+    pub removed: bool,
 }
 
 /// Why the rest of a block does not run.
@@ -69,16 +82,16 @@ impl<'p> Interpreter<'p> {
             registers: Vec::new(),
             frame: 0,
             odometer: Odometer::default(),
-            touched: vec![Cell::new(false); program.slots.len()],
+            touched: vec![Cell::default(); program.slots.len()],
             marks: Vec::new(),
             values: Vec::new(),
         }
     }
 
-    /// Calls `visit` with each slot that was read or written since the last call.
-    pub fn take_touched(&mut self, mut visit: impl FnMut(SlotId)) {
-        let slots = self.program.slots.ids().zip(&self.touched);
-        slots.filter(|(_, touched)| touched.take()).for_each(|(slot, _)| visit(slot));
+    /// The slots that were read or written since they were last taken.
+    pub fn take_accesses(&mut self) -> impl Iterator<Item = (SlotId, Access)> {
+        let slots = self.program.slots.ids().zip(self.touched.iter().map(Cell::take));
+        slots.filter(|&(_, access)| access != Access::default())
     }
 
     fn rewind_to_next_way(&mut self) -> bool {
@@ -140,13 +153,17 @@ impl<'p> Interpreter<'p> {
                 }
             }
             Stmt::Push(queue, entry) => {
-                let free = self.program.queues[*queue].range().find(|&at| self.read(at) == 0);
+                let free = self.program.queues[*queue].range().find(|&at| {
+                    self.touched[at].get_mut().pushed = true;
+                    self.slots[at] == 0
+                });
                 self.write(free.expect("the program makes sure of room"), self.value(entry));
             }
             Stmt::Remove(queue, position) => {
                 let places = self.program.queues[*queue].range();
                 for at in places.start + self.value(position) as usize..places.end {
-                    self.write(at, if at + 1 < places.end { self.read(at + 1) } else { 0 });
+                    self.touched[at].get_mut().removed = true;
+                    self.write(at, if at + 1 < places.end { self.slots[at + 1] } else { 0 });
                 }
             }
         }
@@ -154,22 +171,23 @@ impl<'p> Interpreter<'p> {
     }
 
     fn store(&mut self, place: &Place, value: Value) {
-        match place {
-            Place::Register(register) => self.registers[self.frame + register.0 as usize] = value,
-            Place::Slot(slot) => self.write(slot.0 as usize, value),
-            Place::Element { first, offset, .. } => {
-                self.write(first.0 as usize + self.value(offset) as usize, value);
+        let slot = match place {
+            Place::Register(register) => {
+                return self.registers[self.frame + register.0 as usize] = value;
             }
-        }
+            Place::Slot(slot) => slot.0 as usize,
+            Place::Element { first, offset, .. } => first.0 as usize + self.value(offset) as usize,
+        };
+        self.touched[slot].get_mut().assigned = true;
+        self.write(slot, value);
     }
 
     fn read(&self, slot: usize) -> Value {
-        self.touched[slot].set(true);
+        self.touched[slot].update(|access| Access { read: true, ..access });
         self.slots[slot]
     }
 
     fn write(&mut self, slot: usize, value: Value) {
-        self.touched[slot].set(true);
         let declared = &self.program.slots[SlotId(slot as u32)];
         assert!(
             (declared.low..=declared.high).contains(&value),

@@ -7,6 +7,7 @@
 
 mod code;
 mod cycles;
+mod effects;
 mod execute;
 mod footprint;
 mod interpret;
@@ -18,10 +19,12 @@ mod schedule;
 mod step;
 mod text;
 mod tidy;
+mod values;
 
+pub use effects::{Effects, StepKind};
 pub use execute::{End, Executor, Odometer, Path};
 pub use footprint::{Footprint, Run};
-pub use interpret::Interpreter;
+pub use interpret::{Access, Interpreter};
 pub use layout::{Bits, Layout, Part, Position};
 pub use lower::{Settings, lower};
 pub use program::*;

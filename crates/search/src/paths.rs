@@ -23,6 +23,9 @@ use crate::{GoalSet, Limits, NextState, States, Stop, Witness, parallel};
 /// For each witness, the states from an initial one up to and with its own. They depend neither on
 /// the number of threads nor on the memory.
 pub fn paths(space: &dyn NextState, limits: &Limits, to: &[&Witness]) -> Result<Vec<States>, Stop> {
+    if to.is_empty() {
+        return Ok(Vec::new());
+    }
     let dictionary = Dictionary::new(space.shape(), space.reduction().is_some());
     let mut crew = Crew::new(space, &dictionary, *limits);
     let mut backwards: Vec<_> = to.iter().map(|witness| States::of(&witness.state)).collect();

@@ -9,6 +9,7 @@ mod draft;
 mod findings;
 mod generate;
 mod lock_step;
+mod networks;
 mod words;
 
 use std::collections::HashSet;
@@ -16,6 +17,7 @@ use std::fmt;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 pub use draft::Draft;
+pub use networks::{network, try_network};
 use veristate_decide::{Engine, Error};
 use veristate_model::checked::CheckedModel;
 use veristate_model::{Diagnostic, Sources};
@@ -105,12 +107,23 @@ pub fn compare(model: &CheckedModel, text: &str, engines: &[Engine]) -> Result<u
 /// [`compare`] on the model of a seed, which is shrunk if it fails.
 pub fn try_seed(seed: u64, engines: &[Engine]) -> Result<usize, Failure> {
     let (draft, model) = generate(seed);
-    compare(&model, &draft.text(), engines).map_err(|first| {
-        let difference = |text: &str| compare(&compile(text).ok()?, text, engines).err();
+    let compare = |model: &CheckedModel, text: &str| compare(model, text, engines);
+    compare(&model, &draft.text()).map_err(|first| draft.failure(seed, first, compare))
+}
+
+impl Draft {
+    /// Shrinks the model for as long as `compare` finds a difference of the kind of `first`.
+    fn failure(
+        self,
+        seed: u64,
+        first: Difference,
+        compare: impl Fn(&CheckedModel, &str) -> Result<usize, Difference>,
+    ) -> Failure {
+        let difference = |text: &str| compare(&compile(text).ok()?, text).err();
         let text =
-            draft.shrink(|text| difference(text).is_some_and(|it| it.kind == first.kind)).text();
+            self.shrink(|text| difference(text).is_some_and(|it| it.kind == first.kind)).text();
         Failure { seed, difference: difference(&text).unwrap_or(first), text }
-    })
+    }
 }
 
 impl From<Error> for Difference {

@@ -3,11 +3,13 @@
 use std::process::ExitCode;
 
 use veristate_decide::Engine;
-use veristate_testing::{ENGINES, compare, compile, generate, try_seed};
+use veristate_testing::{ENGINES, compare, compile, generate, network, try_network, try_seed};
 
 const USAGE: &str = "\
 usage: veristate-testing [--interpreter] [--keep-going] (SEED | FIRST..END | FILE.vsm)...
-       veristate-testing --show SEED
+       veristate-testing --networks [--keep-going] (SEED | FIRST..END)...
+       veristate-testing [--networks] --show SEED
+  --networks     hold partial order to the plain search, on models made for it
   --interpreter  leave the compiled engine out
   --keep-going   go on after a difference
   --show         print the seed's model";
@@ -16,21 +18,24 @@ fn main() -> ExitCode {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
     let (flags, targets): (Vec<&str>, Vec<&str>) =
         arguments.iter().map(String::as_str).partition(|it| it.starts_with('-'));
-    let is_known = |flag: &&str| ["--interpreter", "--keep-going", "--show"].contains(flag);
+    let is_known =
+        |flag: &&str| ["--interpreter", "--networks", "--keep-going", "--show"].contains(flag);
     if targets.is_empty() || !flags.iter().all(is_known) {
         eprintln!("{USAGE}");
         return ExitCode::from(2);
     }
+    let are_networks = flags.contains(&"--networks");
     if flags.contains(&"--show") {
+        let text = |seed| if are_networks { network(seed) } else { generate(seed).0.text() };
         let seeds = targets.into_iter().filter_map(seeds).flatten();
-        seeds.for_each(|seed| println!("// seed {seed}\n{}", generate(seed).0.text()));
+        seeds.for_each(|seed| println!("// seed {seed}\n{}", text(seed)));
         return ExitCode::SUCCESS;
     }
     // A panic is reported as a difference, once, and not again at each step of shrinking.
     std::panic::set_hook(Box::new(|_| {}));
     let engines = if flags.contains(&"--interpreter") { &[Engine::Interpreter] } else { ENGINES };
     let (mut agreed, mut failed, mut states) = (0, 0, 0);
-    for result in targets.into_iter().flat_map(|target| trials(target, engines)) {
+    for result in targets.into_iter().flat_map(|target| trials(target, engines, are_networks)) {
         match result {
             Ok(compared) => (agreed, states) = (agreed + 1, states + compared),
             Err(report) => {
@@ -42,7 +47,8 @@ fn main() -> ExitCode {
             }
         }
     }
-    println!("{agreed} models agree in {states} states, {failed} differ");
+    let counted = if are_networks { "with a saving of" } else { "in" };
+    println!("{agreed} models agree {counted} {states} states, {failed} differ");
     ExitCode::from(u8::from(failed > 0))
 }
 
@@ -56,11 +62,11 @@ fn seeds(target: &str) -> Option<std::ops::Range<u64>> {
 fn trials<'a>(
     target: &'a str,
     engines: &'a [Engine],
+    are_networks: bool,
 ) -> Box<dyn Iterator<Item = Result<usize, String>> + 'a> {
+    let trial = move |seed| if are_networks { try_network(seed) } else { try_seed(seed, engines) };
     match seeds(target) {
-        Some(seeds) => {
-            Box::new(seeds.map(|seed| try_seed(seed, engines).map_err(|it| it.to_string())))
-        }
+        Some(seeds) => Box::new(seeds.map(move |seed| trial(seed).map_err(|it| it.to_string()))),
         None => Box::new(
             [try_file(target, engines).map_err(|it| format!("{target}: {it}"))].into_iter(),
         ),

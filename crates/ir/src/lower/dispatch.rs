@@ -62,7 +62,8 @@ impl Lowering<'_> {
     pub(super) fn pool_rule(&mut self, object: ObjectId) -> Block {
         let pool = self.program.objects[object].pool.clone().expect("the rule is for a pool");
         let has_event = Expr::differ(self.entry(pool.queue, 0.into()), 0);
-        let mut out = vec![Stmt::Require(Expr::all([has_event, self.is_free(object)]))];
+        // In this order, an object that is not free does not depend on what is sent to it.
+        let mut out = vec![Stmt::Require(Expr::all([self.is_free(object), has_event]))];
         let (mut offer, position) = (Block::new(), self.position());
         let entry = self.entry(pool.queue, position.clone());
         let entry = self.copy(entry, &mut offer);

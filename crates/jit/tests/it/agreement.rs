@@ -149,7 +149,7 @@ fn bare_code_makes_the_interpreters_successors_or_refers_the_state() {
                 interpret(&mut interpreter, program, &layout, &task, slots),
                 "seed {seed}"
             );
-            interpreter.take_touched(|slot| {
+            interpreter.take_accesses().for_each(|(slot, _)| {
                 let is_known =
                     layout.positions[slot].part.is_none_or(|part| touched.contains(&part));
                 assert!(is_known || outcome.is_none(), "seed {seed}: {slot:?} was touched");

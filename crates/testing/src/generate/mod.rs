@@ -3,6 +3,7 @@
 mod behavior;
 mod dice;
 mod machine;
+pub mod network;
 mod shape;
 mod wiring;
 

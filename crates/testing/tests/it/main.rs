@@ -1,6 +1,6 @@
 //! The engines agree on random models, and those models use every construct.
 
-use veristate_testing::{ENGINES, compile, generate, try_seed};
+use veristate_testing::{ENGINES, compile, generate, try_network, try_seed};
 
 fn assert_agreement(seeds: std::ops::Range<u64>) {
     let states: usize =
@@ -16,6 +16,13 @@ fn the_engines_agree_on_the_first_hundred() {
 #[test]
 fn the_engines_agree_on_the_second_hundred() {
     assert_agreement(100..200);
+}
+
+#[test]
+fn partial_order_keeps_the_findings_of_networks() {
+    let saved = (0..300).map(|seed| try_network(seed).unwrap_or_else(|it| panic!("{it}")));
+    let cut = saved.filter(|&states| states > 0).count();
+    assert!(cut > 100, "partial order cut the states of only {cut} networks");
 }
 
 #[test]

@@ -23,6 +23,8 @@ pub struct Block<'a> {
     pub subject: Option<&'a str>,
     pub remark: &'a Remark,
     pub trace: Option<&'a Trace>,
+    /// A reduced search found the run, and no plain one got as far.
+    pub is_roundabout: bool,
 }
 
 /// A place to underline, with its few words unless it is the main one.
@@ -42,7 +44,7 @@ pub fn level(severity: Severity) -> Level<'static> {
 
 impl<'a> Block<'a> {
     pub fn new(level: Level<'static>, remark: &'a Remark) -> Self {
-        Self { level, id: None, subject: None, remark, trace: None }
+        Self { level, id: None, subject: None, remark, trace: None, is_roundabout: false }
     }
 
     pub fn render(&self, sources: &Sources, in_full: bool) -> String {
@@ -53,6 +55,10 @@ impl<'a> Block<'a> {
         let mut group = Group::with_title(title).elements(self.places(sources));
         if let Some(trace) = self.trace {
             group = group.element(footer("run", table::run(trace, in_full)));
+        }
+        if self.is_roundabout {
+            let note = "a shorter run may exist; `--no-reduce` searches for the shortest";
+            group = group.element(footer("note", note.to_owned()));
         }
         if let Some(hint) = &self.remark.hint {
             group = group.element(footer("hint", clauses(printable(hint))));

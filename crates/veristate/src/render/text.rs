@@ -1,11 +1,15 @@
 //! The text report: the input's faults, the findings, what is undecided, and a closing line.
 
 use annotate_snippets::Level;
+use veristate_decide::BuiltIn;
 
 use super::closing;
 use super::snippet::{Block, level};
 use crate::check::{INTENDED_END, RUNS_CUT_OFF, SIMILAR_TRIGGERS, family};
-use crate::{CheckResult, Remark, Report, Search, Severity, Status, Stopped, Verdict, words};
+use crate::{
+    CheckResult, Reduction, Remark, Report, Search, Severity, Status, Stopped, Trace, Verdict,
+    words,
+};
 
 /// How many findings of one check are shown in full, unless all are asked for.
 const SHOWN: usize = 10;
@@ -31,14 +35,17 @@ pub fn result(report: &Report, result: &CheckResult, in_full: bool) -> Option<St
         Status::Unknown => Level::WARNING.with_name("unknown"),
         Status::Holds => Level::NOTE.with_name("holds"),
     };
+    // A run of no steps only repeats where the warning points.
+    let is_telling = |trace: &&Trace| result.severity == Severity::Error || !trace.steps.is_empty();
+    let trace = result.trace.as_ref().filter(is_telling);
+    let search = &report.diagrams[result.diagram].search;
     let block = Block {
         id: Some(&result.id),
         subject: result.subject.as_deref(),
-        // A run of no steps only repeats where the warning points.
-        trace: result
-            .trace
-            .as_ref()
-            .filter(|trace| result.severity == Severity::Error || !trace.steps.is_empty()),
+        trace,
+        is_roundabout: search.reductions.contains(&Reduction::PartialOrder)
+            && result.id != BuiltIn::StuckObject.id()
+            && trace.is_some_and(|it| !it.shortest && it.loop_start.is_none()),
         ..Block::new(level, result.remark.as_ref()?)
     };
     Some(block.render(&report.sources, in_full))

@@ -54,9 +54,8 @@ impl Runner<'_> {
     pub(super) fn take_touched(&mut self, layout: &Layout, visit: &mut dyn FnMut(u32)) {
         match self {
             Runner::Interpreter(interpreter) => {
-                interpreter.take_touched(|slot| {
-                    layout.positions[slot].part.into_iter().for_each(&mut *visit)
-                });
+                let accesses = interpreter.take_accesses();
+                accesses.filter_map(|(slot, _)| layout.positions[slot].part).for_each(visit);
             }
             #[cfg(feature = "jit")]
             Runner::Compiled(executor) => executor.take_touched(visit),
