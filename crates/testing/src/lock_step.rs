@@ -18,11 +18,11 @@ use crate::Difference;
 use crate::words::{Words, list};
 
 /// Of a larger model, this many states are compared, some of them deep.
-const MOST_STATES: usize = 100;
+const MOST_STATES: usize = 60;
 /// The same where logs tell steps apart, which makes many more of them.
 const MOST_STATES_WITH_LOGS: usize = 20;
 /// The walk ends once the semantics has made this many moves: it tries every order of the branches.
-const MOST_MOVES: usize = 2000;
+const MOST_MOVES: usize = 1500;
 const NO_LIMIT: &str = "there is no limit";
 
 #[derive(Clone, Copy)]

@@ -93,8 +93,13 @@ impl Generator {
     }
 
     fn objects(&mut self) -> Vec<Objects> {
-        let (small, count) = (self.dice.between(1, 4), self.dice.between(2, 3));
-        let large = self.dice.between(3, 9);
+        // Most models are small: a fault shows as well in those, and many more can be tried.
+        let (small, large) = if self.dice.chance(15) {
+            (self.dice.between(1, 4), self.dice.between(5, 9))
+        } else {
+            (self.dice.between(1, 2), self.dice.between(2, 4))
+        };
+        let count = self.dice.between(2, 3);
         let family = |machine| Objects { name: "o", count: Some(count), machine };
         let (declarations, objects) = match self.dice.between(0, 9) {
             0..=2 => {
