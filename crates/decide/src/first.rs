@@ -4,11 +4,11 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::time::{Duration, Instant};
 
 use veristate_model::run::{Fact, Snapshot};
-use veristate_search::{self as search, Limits, Raised, States, Stop, Walker};
+use veristate_search::{self as search, Limits, States, Stop, Walker};
 
 use crate::conditions::Purpose;
 use crate::engine::{Goal, Goals, Grouping};
-use crate::reduce::Race;
+use crate::reduce::{Merger, Race};
 use crate::replay::Run;
 use crate::trace::{Halt, Tracer};
 use crate::{
@@ -51,35 +51,35 @@ pub(crate) fn pass(context: &Context) -> Result<Pass, Error> {
 
 fn exhaustive(context: &Context, goals: &Goals) -> Result<Pass, Error> {
     let began = Instant::now();
-    let space = context.backend.space(goals, Grouping::ByObject);
-    let race = Race::run(context, goals, &space);
+    let plain = context.backend.space(goals, Grouping::ByObject);
+    let merger = Merger::new(context);
+    let merged = merger.space(&plain);
+    let race = Race::run(context, goals, merged.as_ref().unwrap_or(&plain));
     let first = &race.pass;
-    let witnesses: BTreeMap<Goal, _> = (first.raised.iter())
-        .map(|(&id, raised)| match raised {
-            Raised::AtStart => (goals.goal(id), None),
-            Raised::At(witness) => (goals.goal(id), Some((id, witness))),
-        })
-        .collect();
+    let met = merger.sightings(goals, &race);
     let depths =
-        witnesses.iter().map(|(&goal, at)| (at.map_or(0, |(_, it)| it.level as u64 + 1), goal));
+        met.iter().map(|(&goal, at)| (at.witness.map_or(0, |(_, it)| it.level as u64 + 1), goal));
     let chosen = choose(context, depths.collect(), first.states > LARGE);
 
     let limits = with_grace(context.limits, began);
     let targets: Vec<_> = chosen
         .iter()
         .filter(|(_, gets_run)| *gets_run)
-        .filter_map(|(it, _)| witnesses[it])
+        .filter_map(|(it, _)| met[it].witness)
         .collect();
     let mut paths = race.paths(&limits, &targets).map(Vec::into_iter);
-    let is_shortest = |goal| witnesses[&goal].is_none_or(|(id, _)| race.is_shortest(id));
+    let is_shortest = |goal| met[&goal].witness.is_none_or(|(id, _)| race.is_shortest(id));
     let mut tracer = Tracer::new(context, limits);
-    let shown =
-        with_runs(&mut tracer, chosen, is_shortest, |goal| match (witnesses[&goal], &mut paths) {
-            (None, _) => Ok(None),
-            (Some(_), Ok(paths)) => Ok(paths.next()),
-            (Some(_), Err(stop)) => Err(*stop),
-        })?;
+    let shown = with_runs(&mut tracer, chosen, is_shortest, |tracer, goal| {
+        let path = match (met[&goal].witness, &mut paths) {
+            (None, _) => None,
+            (Some(_), Ok(paths)) => paths.next(),
+            (Some(_), Err(stop)) => return Err((*stop).into()),
+        };
+        path.map(|path| merger.real_path(tracer, path, &met[&goal])).transpose()
+    })?;
 
+    let partial_order = race.is_reduced().then_some(Reduction::PartialOrder);
     let is_too_big = first.stopped.is_some_and(|stop| stop != Stop::Error);
     let sample = first.sample.iter().filter(|_| is_too_big);
     let search = Search {
@@ -87,10 +87,10 @@ fn exhaustive(context: &Context, goals: &Goals) -> Result<Pass, Error> {
         steps: first.steps,
         stopped: first.stopped.map(Limit::from),
         growth: growth(context, &sample.map(|it| tracer.stepper.snapshot(it)).collect::<Vec<_>>()),
-        reductions: Vec::from_iter(race.is_reduced().then_some(Reduction::PartialOrder)),
+        reductions: partial_order.into_iter().chain(merger.used()).collect(),
         ..Search::default()
     };
-    Ok(Pass { search, met: witnesses.into_keys().collect(), shown })
+    Ok(Pass { search, met: met.into_keys().collect(), shown })
 }
 
 fn random_runs(context: &Context, goals: &Goals, random: Random) -> Result<Pass, Error> {
@@ -113,9 +113,9 @@ fn random_runs(context: &Context, goals: &Goals, random: Random) -> Result<Pass,
         &mut Tracer::new(context, limits),
         chosen,
         |_| false,
-        |goal| {
+        |_, goal| {
             let walker = walker.as_ref().map_err(|&stop| stop)?;
-            visits[&goal].map(|(id, visit)| walker.path(id, visit)).transpose()
+            Ok(visits[&goal].map(|(id, visit)| walker.path(id, visit)).transpose()?)
         },
     )?;
     let stopped = Some(runs.stopped.map_or(Limit::Random, Limit::from));
@@ -164,10 +164,10 @@ fn with_runs(
     tracer: &mut Tracer,
     chosen: Vec<(Goal, bool)>,
     is_shortest: impl Fn(Goal) -> bool,
-    mut path: impl FnMut(Goal) -> Result<Option<States>, Stop>,
+    mut path: impl FnMut(&mut Tracer, Goal) -> Result<Option<States>, Halt>,
 ) -> Result<Vec<(Goal, Option<Run>)>, Error> {
     let mut run = |goal| -> Result<Run, Halt> {
-        let path = path(goal)?.unwrap_or_else(|| States::new(1));
+        let path = path(tracer, goal)?.unwrap_or_else(|| States::new(1));
         let mut run = tracer.run_to(goal, &path)?;
         run.trace.shortest = is_shortest(goal);
         Ok(run)

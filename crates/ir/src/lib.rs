@@ -7,6 +7,7 @@
 
 mod code;
 mod cycles;
+mod dead;
 mod effects;
 mod execute;
 mod footprint;
@@ -16,11 +17,14 @@ mod lower;
 pub mod program;
 mod record;
 mod schedule;
+mod sharing;
 mod step;
+mod symmetry;
 mod text;
 mod tidy;
 mod values;
 
+pub use dead::DeadSlots;
 pub use effects::{Effects, StepKind};
 pub use execute::{End, Executor, Odometer, Path};
 pub use footprint::{Footprint, Run};
@@ -29,3 +33,4 @@ pub use layout::{Bits, Layout, Part, Position};
 pub use lower::{Settings, lower};
 pub use program::*;
 pub use step::{Abandoned, Patience, Step, Stepper};
+pub use symmetry::{Renaming, Swap, symmetric_classes};

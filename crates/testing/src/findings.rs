@@ -2,15 +2,19 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
+use veristate_decide::engine::{self, Goals, Grouping};
 use veristate_decide::{
-    BuiltIn, Check, Defect, Engine, Outcome, Settings, Status, Watch, check, reference,
+    BuiltIn, Check, Defect, Engine, Outcome, Search, Settings, Status, Watch, check, reference,
 };
 use veristate_model::checked::CheckedModel;
 use veristate_model::run::Cause;
-use veristate_search::Components;
+use veristate_search::{Components, Graph, Limits};
 
 use crate::Difference;
 use crate::lock_step::same;
+
+/// Reductions have more to do in models that are too large for the reference semantics.
+const MOST_STATES_TO_REDUCE: u64 = 600;
 
 pub fn compare(model: &CheckedModel, engines: &[Engine]) -> Result<(), Difference> {
     let run = |engine, reduce, threads| {
@@ -39,6 +43,26 @@ pub fn compare(model: &CheckedModel, engines: &[Engine]) -> Result<(), Differenc
         same("threads change the outcome", whole(&reduced), whole(&run(engine, true, 3)?), show)?;
     }
     Ok(())
+}
+
+/// Holds the reduced search to the plain one, on the interpreter. Gives what each of them counted,
+/// unless the model is too large.
+pub fn compare_reduced(model: &CheckedModel) -> Result<Option<[Search; 2]>, Difference> {
+    let backend = engine::prepare(model, &[], Engine::Interpreter, false)?;
+    let goals = Goals::new(|_| false);
+    let space = backend.space(&goals, Grouping::ByObject).states;
+    let graph = Graph::explore(&*space, &Limits::default(), MOST_STATES_TO_REDUCE, &|_| false);
+    if graph.expect("there is no limit").is_none() {
+        return Ok(None);
+    }
+    let run = |reduce| {
+        let settings = Settings { engine: Engine::Interpreter, reduce, ..Settings::default() };
+        check(model, &settings, Watch::default())
+    };
+    let (plain, reduced) = (run(false)?, run(true)?);
+    let [wanted, got] = [&plain, &reduced].map(|outcome| summary(model, outcome));
+    same("a reduction changes the findings", wanted, got, String::clone)?;
+    Ok(Some([plain.search, reduced.search]))
 }
 
 /// What does not depend on which of several equally short runs is shown.

@@ -18,10 +18,12 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 pub use draft::Draft;
 pub use networks::{network, try_network};
-use veristate_decide::{Engine, Error};
+use veristate_decide::{Engine, Error, Search};
 use veristate_model::checked::CheckedModel;
 use veristate_model::{Diagnostic, Sources};
 use veristate_semantics::System;
+
+use crate::generate::Cast;
 
 /// The engines that this build holds to the reference semantics.
 pub const ENGINES: &[Engine] = &[
@@ -59,8 +61,17 @@ pub fn compile(text: &str) -> Result<CheckedModel, Vec<Diagnostic>> {
 
 /// The well-formed model of a seed. Only every tenth may break or come to a halt at once.
 pub fn generate(seed: u64) -> (Draft, CheckedModel) {
+    generate_with(seed, Cast::Any)
+}
+
+/// The same, with a family of identical objects in each model.
+fn generate_family(seed: u64) -> (Draft, CheckedModel) {
+    generate_with(seed, Cast::Family)
+}
+
+fn generate_with(seed: u64, cast: Cast) -> (Draft, CheckedModel) {
     const ATTEMPTS: u64 = 100;
-    let drafts = (0..ATTEMPTS).map(|attempt| generate::draft(seed, attempt));
+    let drafts = (0..ATTEMPTS).map(|attempt| generate::draft(seed, attempt, cast));
     let mut models = drafts.filter_map(|draft| compile(&draft.text()).ok().map(|it| (draft, it)));
     let found = models.find(|(_, model)| seed.is_multiple_of(10) || is_lively(model));
     found.expect("most drafts are well-formed, and lively")
@@ -111,13 +122,21 @@ pub fn try_seed(seed: u64, engines: &[Engine]) -> Result<usize, Failure> {
     compare(&model, &draft.text()).map_err(|first| draft.failure(seed, first, compare))
 }
 
+/// Holds the reduced search to the plain one on the family of a seed, which is shrunk if it fails.
+/// Returns what each of them counted, the plain one first, unless the model is too large.
+pub fn try_family(seed: u64) -> Result<Option<[Search; 2]>, Failure> {
+    let (draft, model) = generate_family(seed);
+    let compare = |model: &CheckedModel, _: &str| findings::compare_reduced(model);
+    compare(&model, "").map_err(|first| draft.failure(seed, first, compare))
+}
+
 impl Draft {
     /// Shrinks the model for as long as `compare` finds a difference of the kind of `first`.
-    fn failure(
+    fn failure<T>(
         self,
         seed: u64,
         first: Difference,
-        compare: impl Fn(&CheckedModel, &str) -> Result<usize, Difference>,
+        compare: impl Fn(&CheckedModel, &str) -> Result<T, Difference>,
     ) -> Failure {
         let difference = |text: &str| compare(&compile(text).ok()?, text).err();
         let text =

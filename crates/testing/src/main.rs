@@ -1,25 +1,31 @@
 //! Holds the engines to each other on a range of seeds, or on given models.
 
+use std::collections::BTreeMap;
 use std::process::ExitCode;
 
 use veristate_decide::Engine;
-use veristate_testing::{ENGINES, compare, compile, generate, network, try_network, try_seed};
+use veristate_testing::{
+    ENGINES, compare, compile, generate, network, try_family, try_network, try_seed,
+};
 
 const USAGE: &str = "\
 usage: veristate-testing [--interpreter] [--keep-going] (SEED | FIRST..END | FILE.vsm)...
        veristate-testing --networks [--keep-going] (SEED | FIRST..END)...
+       veristate-testing --families (SEED | FIRST..END)...
        veristate-testing [--networks] --show SEED
   --networks     hold partial order to the plain search, on models made for it
   --interpreter  leave the compiled engine out
   --keep-going   go on after a difference
+  --families     hold reduced searches to plain ones, on families of identical objects
   --show         print the seed's model";
 
 fn main() -> ExitCode {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
     let (flags, targets): (Vec<&str>, Vec<&str>) =
         arguments.iter().map(String::as_str).partition(|it| it.starts_with('-'));
-    let is_known =
-        |flag: &&str| ["--interpreter", "--networks", "--keep-going", "--show"].contains(flag);
+    let is_known = |flag: &&str| {
+        ["--interpreter", "--networks", "--families", "--keep-going", "--show"].contains(flag)
+    };
     if targets.is_empty() || !flags.iter().all(is_known) {
         eprintln!("{USAGE}");
         return ExitCode::from(2);
@@ -30,6 +36,9 @@ fn main() -> ExitCode {
         let seeds = targets.into_iter().filter_map(seeds).flatten();
         seeds.for_each(|seed| println!("// seed {seed}\n{}", text(seed)));
         return ExitCode::SUCCESS;
+    }
+    if flags.contains(&"--families") {
+        return families(targets.into_iter().filter_map(seeds).flatten());
     }
     // A panic is reported as a difference, once, and not again at each step of shrinking.
     std::panic::set_hook(Box::new(|_| {}));
@@ -50,6 +59,28 @@ fn main() -> ExitCode {
     let counted = if are_networks { "with a saving of" } else { "in" };
     println!("{agreed} models agree {counted} {states} states, {failed} differ");
     ExitCode::from(u8::from(failed > 0))
+}
+
+fn families(seeds: impl Iterator<Item = u64>) -> ExitCode {
+    let (mut agreed, mut cuts) = (0, BTreeMap::<String, Vec<u64>>::new());
+    for seed in seeds {
+        match try_family(seed) {
+            Ok(None) => {}
+            Ok(Some([plain, reduced])) => {
+                agreed += 1;
+                if reduced.states < plain.states {
+                    cuts.entry(format!("{:?}", reduced.reductions)).or_default().push(seed);
+                }
+            }
+            Err(failure) => {
+                println!("{failure}");
+                return ExitCode::FAILURE;
+            }
+        }
+    }
+    println!("{agreed} models agree");
+    cuts.iter().for_each(|(used, seeds)| println!("{used} cut {}: {seeds:?}", seeds.len()));
+    ExitCode::SUCCESS
 }
 
 fn seeds(target: &str) -> Option<std::ops::Range<u64>> {

@@ -68,7 +68,9 @@ impl<'a> Race<'a> {
         order: PartialOrder<'a>,
     ) -> Self {
         // A complete pass answers for itself, so that a goal which it lost would show in the tests.
-        nearest.retain(|id, _| pass.stopped.is_some() || pass.raised.contains_key(id));
+        // Where states are merged, though, it may have met a counterpart of the nearest goal instead.
+        let keeps_all = pass.stopped.is_some() || space.states.reduction().is_some();
+        nearest.retain(|id, _| keeps_all || pass.raised.contains_key(id));
         let far = pass.raised.keys().copied().filter(|id| !nearest.contains_key(id)).collect();
         pass.raised.append(&mut nearest);
         Self { pass, space, reduced: Some((order, far)) }

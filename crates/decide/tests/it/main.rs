@@ -2,6 +2,7 @@
 
 mod checks;
 mod limits;
+mod merging;
 mod partial_order;
 mod pathological;
 mod simulation;

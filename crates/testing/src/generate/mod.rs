@@ -12,8 +12,16 @@ use machine::Machine;
 
 use crate::draft::{Draft, Part};
 
+/// The objects that a model may have.
+#[derive(Clone, Copy)]
+pub enum Cast {
+    Any,
+    /// Identical ones: in a ring, around a server, or on their own.
+    Family,
+}
+
 /// A model for `seed`. Most are well-formed; each `attempt` gives another.
-pub fn draft(seed: u64, attempt: u64) -> Draft {
+pub fn draft(seed: u64, attempt: u64, cast: Cast) -> Draft {
     let mut generator = Generator {
         dice: Dice::new(seed ^ attempt.rotate_right(16)),
         draft: Draft::default(),
@@ -23,7 +31,7 @@ pub fn draft(seed: u64, attempt: u64) -> Draft {
         shares_variable: false,
         is_judging: false,
     };
-    generator.model();
+    generator.model(cast);
     generator.draft
 }
 
@@ -60,7 +68,7 @@ impl Objects {
 }
 
 impl Generator {
-    fn model(&mut self) {
+    fn model(&mut self, cast: Cast) {
         self.shares_variable = self.dice.chance(50);
         self.draft.write("signal a, b, p, v(k: 0..2)\n");
         self.line("signal w(who: M0)");
@@ -73,7 +81,7 @@ impl Generator {
         if self.dice.uses(Feature::Submachine, 25) {
             self.write_submachine();
         }
-        let objects = self.objects();
+        let objects = self.objects(cast);
         self.draft.write("\nenvironment {\n");
         objects.iter().for_each(|each| self.stimuli(each));
         self.draft.write("}\n\n");
@@ -92,7 +100,7 @@ impl Generator {
         }
     }
 
-    fn objects(&mut self) -> Vec<Objects> {
+    fn objects(&mut self, cast: Cast) -> Vec<Objects> {
         // Most models are small: a fault shows as well in those, and many more can be tried.
         let (small, large) = if self.dice.chance(15) {
             (self.dice.between(1, 4), self.dice.between(5, 9))
@@ -101,7 +109,11 @@ impl Generator {
         };
         let count = self.dice.between(2, 3);
         let family = |machine| Objects { name: "o", count: Some(count), machine };
-        let (declarations, objects) = match self.dice.between(0, 9) {
+        let arrangement = match cast {
+            Cast::Any => self.dice.between(0, 9),
+            Cast::Family => self.dice.between(7, 11),
+        };
+        let (declarations, objects) = match arrangement {
             0..=2 => {
                 let alone = Objects::one("o", self.main_machine("M0", None, large));
                 ("object o = M0".to_owned(), vec![alone])

@@ -1,5 +1,7 @@
 //! The engines agree on random models, and those models use every construct.
 
+mod merging;
+
 use veristate_testing::{ENGINES, compile, generate, try_network, try_seed};
 
 fn assert_agreement(seeds: std::ops::Range<u64>) {

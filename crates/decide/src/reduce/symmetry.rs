@@ -1,0 +1,162 @@
+//! Sorts the symmetric objects of a packed state by their slots.
+//!
+//! No slot of a symmetric object depends on the order of the others, so all states that swaps lead
+//! between are sorted to the same one.
+
+use std::cell::LazyCell;
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::ops::Range;
+
+use veristate_ir::{Bits, ConditionId, Layout, Program, Renaming, Swap, symmetric_classes};
+
+use crate::Context;
+use crate::engine::{Goal, Move};
+
+/// Swaps of one [`Symmetry`], by their positions, in the order in which they are made.
+pub(super) type Swaps = Vec<usize>;
+
+#[derive(Default)]
+pub(super) struct Symmetry {
+    /// Each is of two neighbours in a class.
+    swaps: Vec<(Swap, Fields)>,
+    /// The positions of the swaps of each class.
+    classes: Vec<Range<usize>>,
+}
+
+impl Symmetry {
+    pub fn new(context: &Context, program: &Program, layout: &Layout) -> Self {
+        // If a limit is reached here, the search is about to report it.
+        let start = LazyCell::new(|| {
+            context.backend.stepper().moves(None, &context.limits).ok().map(Start::of)
+        });
+        let keeps_start = |swap: &Swap| {
+            context.limits.check_time().is_ok()
+                && start.as_ref().is_some_and(|start| start.is_kept_by(swap, layout))
+        };
+        let mut symmetry = Self::default();
+        for class in symmetric_classes(context.model, program, keeps_start) {
+            let first = symmetry.swaps.len();
+            for swap in class {
+                let fields = Fields::of(&swap, layout);
+                symmetry.swaps.push((swap, fields));
+            }
+            symmetry.classes.push(first..symmetry.swaps.len());
+        }
+        symmetry
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.swaps.is_empty()
+    }
+
+    /// Tells `note` of each swap that it makes. A step moves few objects, so it sorts by insertion.
+    pub fn sort(&self, state: &mut [u64], mut note: impl FnMut(usize)) {
+        for class in &self.classes {
+            for last in class.clone() {
+                for at in (class.start..last + 1).rev() {
+                    let fields = &self.swaps[at].1;
+                    if fields.are_in_order(state) {
+                        break;
+                    }
+                    fields.exchange(state);
+                    note(at);
+                }
+            }
+        }
+    }
+
+    pub fn apply(&self, swaps: &Swaps, state: &mut [u64]) {
+        swaps.iter().for_each(|&at| self.swaps[at].1.exchange(state));
+    }
+
+    /// `goal` and its counterparts, each with the swaps that lead to it.
+    pub fn orbit(&self, goal: Goal) -> BTreeMap<Goal, Swaps> {
+        let mut orbit = BTreeMap::from([(goal, Swaps::new())]);
+        let mut pending = VecDeque::from([goal]);
+        while let Some(from) = pending.pop_front() {
+            for (at, (swap, _)) in self.swaps.iter().enumerate() {
+                let to = counterpart(swap, from);
+                if to != from && !orbit.contains_key(&to) {
+                    orbit.insert(to, [&orbit[&from][..], &[at]].concat());
+                    pending.push_back(to);
+                }
+            }
+        }
+        orbit
+    }
+}
+
+/// The goal that the swapped state meets.
+fn counterpart(swap: &Swap, goal: Goal) -> Goal {
+    let condition = |index: usize| swap.condition(ConditionId(index as u32)).0 as usize;
+    match goal {
+        Goal::Violation(violation) => Goal::Violation(swap.violation(violation)),
+        Goal::Fact(fact) => Goal::Fact(swap.fact(fact)),
+        Goal::Condition(index) => Goal::Condition(condition(index)),
+        Goal::FailedCondition(index, violation) => {
+            Goal::FailedCondition(condition(index), swap.violation(violation))
+        }
+        Goal::Blocked(state) => Goal::Blocked(swap.vertex(state)),
+    }
+}
+
+/// The initial states, and the goals on the way to them.
+struct Start {
+    states: BTreeSet<Vec<u64>>,
+    goals: BTreeSet<Goal>,
+}
+
+impl Start {
+    fn of(moves: Vec<Move>) -> Self {
+        let goals = moves.iter().flat_map(|it| it.goals.iter().copied()).collect();
+        Self { states: moves.into_iter().filter_map(|it| it.outcome.ok()).collect(), goals }
+    }
+
+    fn is_kept_by(&self, swap: &Swap, layout: &Layout) -> bool {
+        let fields = Fields::of(swap, layout);
+        let keeps_state = |state: &Vec<u64>| {
+            let mut swapped = state.clone();
+            fields.exchange(&mut swapped);
+            self.states.contains(&swapped)
+        };
+        self.goals.iter().all(|&goal| self.goals.contains(&counterpart(swap, goal)))
+            && self.states.iter().all(keeps_state)
+    }
+}
+
+/// The bits of two objects, pair by pair. Later slots come first, as they do within a word, so the
+/// order of two objects does not depend on which of their slots lie side by side.
+struct Fields(Vec<[Bits; 2]>);
+
+impl Fields {
+    fn of(swap: &Swap, layout: &Layout) -> Self {
+        let mut fields: Vec<[Bits; 2]> = Vec::new();
+        let pairs = swap.slot_pairs.iter().map(|&(a, b)| [a, b].map(|it| layout.positions[it]));
+        for pair in pairs.filter(|pair| pair[0].part.is_some()).map(|it| it.map(|it| it.bits)) {
+            let adjoins = |(low, high): (&Bits, &Bits)| {
+                (low.word, low.shift + low.count) == (high.word, high.shift)
+            };
+            match fields.last_mut() {
+                Some(last) if last.iter().zip(&pair).all(adjoins) => {
+                    last.iter_mut().for_each(|bits| bits.count += pair[0].count);
+                }
+                _ => fields.push(pair),
+            }
+        }
+        fields.reverse();
+        Self(fields)
+    }
+
+    fn are_in_order(&self, state: &[u64]) -> bool {
+        let mut values = self.0.iter().map(|[left, right]| (left.read(state), right.read(state)));
+        values.find(|(left, right)| left != right).is_none_or(|(left, right)| left < right)
+    }
+
+    fn exchange(&self, state: &mut [u64]) {
+        for [left, right] in &self.0 {
+            let difference = left.read(state) ^ right.read(state);
+            state[left.word] ^= difference << left.shift;
+            state[right.word] ^= difference << right.shift;
+        }
+    }
+}
