@@ -108,6 +108,7 @@ pub(super) fn any(operands: Vec<Expr>, span: Span) -> Expr {
 fn connect(mut operands: Vec<Expr>, neutral: bool, span: Span) -> Expr {
     let is = |operand: &Expr, wanted: bool| matches!(operand.kind, ExprKind::Bool(value) if value == wanted);
     operands.retain(|operand| !is(operand, neutral));
+    operands.dedup_by(|a, b| literal(a).is_some_and(|own| literal(b) == Some(own)));
     let kind = match operands.len() {
         _ if operands.iter().any(|operand| is(operand, !neutral)) => ExprKind::Bool(!neutral),
         0 => ExprKind::Bool(neutral),
