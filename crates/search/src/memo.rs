@@ -38,33 +38,31 @@ impl Found {
     }
 }
 
+/// Entries lie side by side in the order of their arrival, and a table of positions finds them. That
+/// keeps those in use within few pages, which counts for more than the further load does.
 pub(crate) struct Memo {
     pub mask: Vec<u64>,
-    /// Open-addressed, and a power of two of them: a key, and then an [`Outcome`].
-    places: Vec<u64>,
+    /// Open-addressed, and a power of two of them: where an entry begins, or 0.
+    places: Vec<u32>,
+    /// Each is a key, an [`Outcome`], and how each successor differs from its source. The first is a
+    /// dummy, and [`UNROLLED`] keys of padding follow the last.
+    entries: Vec<u64>,
     len: usize,
-    /// How successors differ from their sources, with [`UNROLLED`] keys of padding at the end.
-    changes: Vec<u64>,
     most_successors: usize,
     /// The words past which it starts afresh.
     budget: usize,
 }
 
-/// Each word of the key in a free place. No masked key is that, unless the mask hides nothing.
-const FREE: u64 = u64::MAX;
+/// Each word of the dummy's key. No masked key is that, unless the mask hides nothing.
+const DUMMY: u64 = u64::MAX;
 
-/// From the top: the position of the first change, the number of successors, whether there is a step.
+/// The number of successors and, below that, whether there is a step.
 #[derive(Clone, Copy)]
 struct Outcome(u64);
 
 impl Outcome {
-    fn new(first: usize, successors: usize, failed: bool) -> Self {
-        let stepped = failed || successors > 0;
-        Self((first as u64) << 32 | (successors as u64) << 8 | u64::from(stepped))
-    }
-
-    fn first(self) -> usize {
-        (self.0 >> 32) as usize
+    fn new(successors: usize, failed: bool) -> Self {
+        Self((successors as u64) << 8 | u64::from(failed || successors > 0))
     }
 
     fn successors(self) -> usize {
@@ -78,14 +76,12 @@ impl Outcome {
 
 impl Memo {
     pub fn new(words: usize, budget: usize) -> Self {
-        let (places, changes) =
-            (vec![FREE; FEWEST_PLACES * (words + 1)], vec![0; UNROLLED * words]);
-        Self { mask: vec![0; words], places, len: 0, changes, most_successors: 0, budget }
+        let (places, entries) = (vec![0; FEWEST_PLACES], vec![DUMMY; words + 1 + UNROLLED * words]);
+        Self { mask: vec![0; words], places, entries, len: 0, most_successors: 0, budget }
     }
 
     pub fn clear(&mut self) {
-        let mask = std::mem::take(&mut self.mask);
-        *self = Self { mask: mask.clone(), ..Self::new(mask.len(), self.budget) };
+        *self = Self { mask: self.mask.clone(), ..Self::new(self.mask.len(), self.budget) };
     }
 
     /// Adds the successors of the states at `positions` of `keys` that are known, and appends the
@@ -98,7 +94,7 @@ impl Memo {
         found: &mut Found,
         unknown: &mut Vec<u32>,
     ) {
-        if self.mask.iter().all(|&word| word == FREE) {
+        if self.mask.iter().all(|&word| word == DUMMY) {
             return unknown.extend(positions);
         }
         let is_whole = positions.len() == found.stepped.len();
@@ -125,20 +121,13 @@ impl Memo {
         let lookup = self.lookup(width);
         for &position in positions {
             let key = width.key(keys, position as usize);
-            let Ok(outcome) = lookup.find(key) else {
+            let Ok((outcome, changes)) = lookup.find(key) else {
                 unknown.push(position);
                 continue;
             };
             found.stepped[position as usize] |= outcome.stepped();
             let count = outcome.successors();
-            apply(
-                width,
-                key,
-                &self.changes,
-                outcome,
-                count,
-                found.keys.room(count * width.words()),
-            );
+            apply(width, key, changes, count, found.keys.room(count * width.words()));
             found.keys.keep(count * width.words());
             if let Some(sources) = &mut found.sources {
                 sources.room(count).fill(position);
@@ -156,87 +145,65 @@ impl Memo {
         found: &mut Found,
         unknown: &mut Vec<u32>,
     ) {
-        let words = width.words();
+        let (words, lookup) = (width.words(), self.lookup(width));
         let room = found.keys.room((found.stepped.len() * self.most_successors + ALWAYS) * words);
-        let (changes, lookup, length) = (&self.changes[..], self.lookup(width), room.len());
-        let mut room = room;
-        for (position, (key, stepped)) in
-            keys.chunks_exact(words).zip(&mut found.stepped).enumerate()
-        {
-            let Ok(outcome) = lookup.find(key) else {
-                note_unknown(unknown, position);
+        let (mut written, first) = (0, keys.as_ptr().addr());
+        for (key, stepped) in keys.chunks_exact(words).zip(&mut found.stepped) {
+            let Ok((outcome, changes)) = lookup.find(key) else {
+                // Worked out here, since a counter would cost the loop a register.
+                note_unknown(unknown, (key.as_ptr().addr() - first) / size_of_val(key));
                 continue;
             };
             *stepped |= outcome.stepped();
             if ALWAYS == UNROLLED && outcome.successors() > UNROLLED {
-                apply(width, key, changes, outcome, outcome.successors(), room);
+                apply(width, key, changes, outcome.successors(), &mut room[written..]);
             } else if ALWAYS > 0 {
-                apply(width, key, changes, outcome, ALWAYS, room);
+                apply(width, key, changes, ALWAYS, &mut room[written..written + ALWAYS * words]);
             }
-            room = &mut room[outcome.successors() * words..];
+            written += outcome.successors() * words;
         }
-        let written = length - room.len();
         found.keys.keep(written);
     }
 
     /// Remembers that the state `key` has these `successors`, and whether it has a step that fails.
     pub fn learn(&mut self, width: impl Width, key: &[u64], successors: &[u64], failed: bool) {
         let words = width.words();
-        if self.places.len() + self.changes.len() > self.budget {
+        if self.places.len() / 2 + self.entries.len() > self.budget {
             self.clear();
         }
         // Sparse, since each collision is a branch that cannot be foreseen.
-        let sparseness = if self.len < 2048 { 8 } else { 4 };
-        if sparseness * (self.len + 1) * (words + 1) > self.places.len() {
+        if 4 * (self.len + 1) > self.places.len() {
             self.grow(width);
         }
-        let first = self.changes.len() / words - UNROLLED;
+        let Err(free) = self.lookup(width).find(key) else { return };
         let count = successors.len() / words;
-        if self.put(width, key, Outcome::new(first, count, failed)) {
-            self.changes.truncate(first * words);
-            self.changes
-                .extend(successors.iter().zip(key.iter().cycle()).map(|(new, old)| new ^ old));
-            self.changes.resize((first + count + UNROLLED) * words, 0);
-            self.most_successors = self.most_successors.max(count);
-        }
-    }
-
-    /// False if the key is there already.
-    fn put(&mut self, width: impl Width, key: &[u64], outcome: Outcome) -> bool {
-        let Err(free) = self.lookup(width).find(key) else { return false };
-        let place = &mut self.places[free * (width.words() + 1)..][..=width.words()];
-        for (word, (key, mask)) in place.iter_mut().zip(key.iter().zip(&self.mask)) {
-            *word = key & mask;
-        }
-        place[width.words()] = outcome.0;
+        self.entries.truncate(self.entries.len() - UNROLLED * words);
+        self.places[free] = self.entries.len() as u32;
+        self.entries.extend(key.iter().zip(&self.mask).map(|(key, mask)| key & mask));
+        self.entries.push(Outcome::new(count, failed).0);
+        self.entries.extend(successors.iter().zip(key.iter().cycle()).map(|(new, old)| new ^ old));
+        self.entries.resize(self.entries.len() + UNROLLED * words, 0);
         self.len += 1;
-        true
+        self.most_successors = self.most_successors.max(count);
     }
 
     fn grow(&mut self, width: impl Width) {
-        let larger = vec![FREE; 2 * self.places.len()];
-        let old = std::mem::replace(&mut self.places, larger);
-        self.len = 0;
-        for place in old.chunks_exact(width.words() + 1) {
-            if let [key @ .., outcome] = place
-                && *outcome != FREE
+        let larger = vec![0; 2 * self.places.len()];
+        for start in
+            std::mem::replace(&mut self.places, larger).into_iter().filter(|&start| start > 0)
+        {
+            if let Err(free) =
+                self.lookup(width).find(&self.entries[start as usize..][..width.words()])
             {
-                self.put(width, key, Outcome(*outcome));
+                self.places[free] = start;
             }
         }
     }
 
     #[inline(always)]
     fn lookup<W: Width>(&self, width: W) -> Lookup<'_, W> {
-        let count = self.places.len() / (width.words() + 1);
-        let mask = &self.mask[..width.words()];
-        Lookup {
-            width,
-            mask,
-            places: &self.places,
-            last: count as u32 - 1,
-            shift: 64 - count.ilog2(),
-        }
+        let (mask, shift) = (&self.mask[..width.words()], 64 - self.places.len().ilog2());
+        Lookup { width, mask, places: &self.places, entries: &self.entries, shift }
     }
 }
 
@@ -246,18 +213,11 @@ fn note_unknown(unknown: &mut Vec<u32>, position: usize) {
     unknown.push(position as u32);
 }
 
-/// Writes `key` as changed by each of `count` changes, from the outcome's first one on.
+/// Writes `key` as changed by each of the first `count` changes.
 #[inline(always)]
-fn apply(
-    width: impl Width,
-    key: &[u64],
-    changes: &[u64],
-    outcome: Outcome,
-    count: usize,
-    into: &mut [u64],
-) {
-    let (words, first) = (width.words(), outcome.first() * width.words());
-    let (changes, into) = (&changes[first..first + count * words], &mut into[..count * words]);
+fn apply(width: impl Width, key: &[u64], changes: &[u64], count: usize, into: &mut [u64]) {
+    let words = width.words();
+    let (changes, into) = (&changes[..count * words], &mut into[..count * words]);
     for successor in 0..count {
         for (word, old) in key[..words].iter().enumerate() {
             into[successor * words + word] = old ^ changes[successor * words + word];
@@ -268,28 +228,30 @@ fn apply(
 struct Lookup<'m, W> {
     width: W,
     mask: &'m [u64],
-    places: &'m [u64],
-    last: u32,
+    places: &'m [u32],
+    entries: &'m [u64],
     shift: u32,
 }
 
-impl<W: Width> Lookup<'_, W> {
-    /// The outcome for a state's key, or else the free place where it belongs.
+impl<'m, W: Width> Lookup<'m, W> {
+    /// The outcome for a state's key and all that follows it, or else the free place where it belongs.
     #[inline(always)]
-    fn find(&self, key: &[u64]) -> Result<Outcome, usize> {
+    fn find(&self, key: &[u64]) -> Result<(Outcome, &'m [u64]), usize> {
         let words = self.width.words();
         let masked = || key.iter().zip(self.mask).map(|(key, mask)| key & mask);
-        let mut index = (quick_hash(masked()) >> self.shift) as u32 as usize;
+        let mut index = (quick_hash(masked()) >> self.shift) as usize;
         loop {
-            let place = &self.places[index * (words + 1)..(index + 1) * (words + 1)];
-            if same(masked(), &place[..words]) {
-                return Ok(Outcome(place[words]));
+            let start = self.places[index] as usize;
+            assert!(start + words + 1 + UNROLLED * words <= self.entries.len(), "padding follows");
+            let (head, rest) = self.entries[start..].split_at(words + 1);
+            if same(masked(), &head[..words]) {
+                return Ok((Outcome(head[words]), rest));
             }
             std::hint::cold_path();
-            if place[words] == FREE {
+            if start == 0 {
                 return Err(index);
             }
-            index = ((index as u32 + 1) & self.last) as usize;
+            index = (index + 1) % self.places.len();
         }
     }
 }

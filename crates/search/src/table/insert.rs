@@ -1,8 +1,8 @@
 //! Inserting many keys, so that waiting for memory and computing go on at the same time.
 //!
-//! Keys pass through a pipeline, a few dozen at a time: while the buckets of one block are being
-//! fetched, those of the block before are looked at. Each stage sorts keys into lists without a
-//! branch. A key whose bucket is full is put off, and joins the next block.
+//! Keys pass through a pipeline, a block at a time: while the buckets of one block are being fetched,
+//! those of the block before are looked at. Each stage sorts a block's keys into sets, which are the
+//! bits of a word, without a branch. A key whose bucket is full is put off, and joins the next block.
 
 use std::ops::Range;
 use std::sync::atomic::Ordering;
@@ -12,8 +12,7 @@ use super::shape::{Form, Geometry, LINE, Probe};
 use super::{Full, Table};
 use crate::width::{Buffer, Width};
 
-/// The keys of a block: somewhat more than the misses that a core can have under way.
-const BLOCK: usize = 32;
+const BLOCK: usize = u64::BITS as usize;
 /// The most indices of the array that a thread takes at once.
 const MOST_INDICES: usize = 256;
 
@@ -22,35 +21,53 @@ pub(crate) struct Inserter<'t, M = Pages> {
     table: &'t Table<M>,
     /// The keys that were new in the last call.
     pub new: Buffer<u64>,
-    /// Positions of the keys of a block that have to be looked up.
-    wanted: Buffer<u32>,
-    /// Their buckets are being fetched, and those of `fetched` have had their time.
-    fetching: Buffer<Probe>,
-    fetched: Buffer<Probe>,
-    put_off: Buffer<Probe>,
-    /// With the place that was free.
-    absent: Buffer<(Probe, u32)>,
-    /// With the place of an entry that may point to the same key, which is being fetched.
-    suspected: Buffer<(Probe, u32)>,
     /// Indices of the array that are this thread's to use, and how many it took last time.
     indices: Range<usize>,
     appetite: usize,
 }
 
+/// Keys whose buckets are fetched together.
+struct Block {
+    probes: [Probe; BLOCK],
+    len: usize,
+}
+
+impl Block {
+    fn new() -> Self {
+        Self { probes: [Probe::default(); BLOCK], len: 0 }
+    }
+}
+
+/// Positions in a block, which it gives in ascending order.
+#[derive(Clone, Copy)]
+struct Set(u64);
+
+impl Set {
+    /// The positions below `len` that pass `test`.
+    #[inline(always)]
+    fn of(len: usize, mut test: impl FnMut(usize) -> bool) -> Self {
+        let mut bits = 0;
+        for position in 0..len {
+            bits = bits >> 1 | u64::from(test(position)) << 63;
+        }
+        Self(bits.unbounded_shr((BLOCK - len) as u32))
+    }
+}
+
+impl Iterator for Set {
+    type Item = usize;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<usize> {
+        let first = std::num::NonZero::new(self.0)?.trailing_zeros();
+        self.0 &= self.0 - 1;
+        Some(first as usize)
+    }
+}
+
 impl<'t, M: Words> Inserter<'t, M> {
     pub fn new(table: &'t Table<M>) -> Self {
-        Self {
-            table,
-            new: Buffer::default(),
-            wanted: Buffer::default(),
-            fetching: Buffer::default(),
-            fetched: Buffer::default(),
-            put_off: Buffer::default(),
-            absent: Buffer::default(),
-            suspected: Buffer::default(),
-            indices: 0..0,
-            appetite: 0,
-        }
+        Self { table, new: Buffer::default(), indices: 0..0, appetite: 0 }
     }
 
     /// Stores those of `keys` that `is_wanted`, which is asked about each in turn. If the table is full,
@@ -95,97 +112,92 @@ impl<'t, M: Words> Inserter<'t, M> {
         keys: &[u64],
         is_wanted: &mut impl FnMut(&[u64]) -> bool,
     ) -> Result<(), Full> {
-        [&mut self.fetched, &mut self.put_off].into_iter().for_each(Buffer::clear);
-        self.suspected.clear();
-        let (count, mut first) = (keys.len() / width.words(), 0);
-        while first < count || self.fetched.len() + self.put_off.len() + self.suspected.len() > 0 {
-            let block = first..count.min(first + BLOCK);
-            first = block.end;
-            self.select(width, keys, block, is_wanted);
-            self.fetch(geometry, width, keys)?;
-            if geometry.form == Form::Indirect {
-                self.compare_suspects(width, keys)?;
+        let (mut fetching, mut fetched, mut looked_at) =
+            (&mut Block::new(), &mut Block::new(), &mut Block::new());
+        let (count, mut first, mut suspected) = (keys.len() / width.words(), 0, Set(0));
+        while first < count || fetching.len + fetched.len > 0 || suspected.0 != 0 {
+            let taken = (BLOCK - fetching.len).min(count - first);
+            let block = &keys[first * width.words()..(first + taken) * width.words()];
+            let mut len = fetching.len;
+            for at in Set::of(taken, |at| is_wanted(width.key(block, at))) {
+                fetching.probes[len % BLOCK] =
+                    self.fetch(geometry.probe_for(width.key(block, at), (first + at) as u32));
+                len += 1;
             }
-            self.look(geometry, width);
-            self.claim_places(geometry, width, keys)?;
-            std::mem::swap(&mut self.fetching, &mut self.fetched);
+            (fetching.len, first) = (len, first + taken);
+            if geometry.form == Form::Indirect {
+                self.compare_suspects(width, keys, looked_at, suspected)?;
+            }
+            (looked_at, fetched, fetching) = (fetched, fetching, looked_at);
+            let (matching, absent) = self.look(geometry, looked_at, fetching)?;
+            if geometry.form == Form::Indirect {
+                suspected = matching;
+                suspected.for_each(|at| {
+                    self.table.array.prefetch(width, self.suspect(looked_at.probes[at]))
+                });
+            }
+            self.claim_places(geometry, width, keys, looked_at, absent)?;
         }
         Ok(())
     }
 
     #[inline(always)]
-    fn select(
+    fn fetch(&self, probe: Probe) -> Probe {
+        self.table.buckets.prefetch(probe.bucket as usize * LINE);
+        probe
+    }
+
+    /// The probes whose buckets have a match, and those whose buckets have room. Puts off the others.
+    #[inline(always)]
+    fn look(
+        &self,
+        geometry: Geometry,
+        block: &Block,
+        put_off: &mut Block,
+    ) -> Result<(Set, Set), Full> {
+        let (buckets, form, probes) =
+            (&self.table.buckets, geometry.form, &block.probes[..block.len]);
+        let (mut full, mut matching) = (0, 0);
+        for probe in probes.iter().rev() {
+            let bucket = probe.bucket as usize;
+            // First, so that the look at a bucket that is taken for full sees all its entries.
+            let is_full = form.read(buckets, bucket, form.places() - 1, Ordering::Acquire) != 0;
+            let matches = buckets.look(form, bucket, probe.entry, geometry.mask()).matches;
+            (full, matching) =
+                (2 * full + u64::from(is_full), 2 * matching + u64::from(matches != 0));
+        }
+        put_off.len = 0;
+        for at in Set(full & !matching) {
+            put_off.probes[put_off.len] =
+                self.fetch(geometry.next_probe(block.probes[at]).ok_or(Full)?);
+            put_off.len += 1;
+        }
+        let all = u64::MAX.unbounded_shr((BLOCK - probes.len()) as u32);
+        Ok((Set(matching), Set(all & !full & !matching)))
+    }
+
+    /// The index that the first matching entry of a probe's bucket points to.
+    #[inline(always)]
+    fn suspect(&self, probe: Probe) -> usize {
+        let Table { buckets, geometry, .. } = self.table;
+        let look =
+            buckets.look(Form::Indirect, probe.bucket as usize, probe.entry, geometry.mask());
+        self.table.index_at(probe.bucket as usize, look.matches.trailing_zeros())
+    }
+
+    #[inline(always)]
+    fn compare_suspects(
         &mut self,
         width: impl Width,
         keys: &[u64],
-        block: Range<usize>,
-        is_wanted: &mut impl FnMut(&[u64]) -> bool,
-    ) {
-        self.wanted.clear();
-        let (wanted, mut count) = (self.wanted.room(BLOCK), 0);
-        let keys = keys[block.start * width.words()..block.end * width.words()]
-            .chunks_exact(width.words());
-        for (position, key) in block.zip(keys) {
-            wanted[count % BLOCK] = position as u32;
-            count += usize::from(is_wanted(key));
-        }
-        self.wanted.keep(count);
-    }
-
-    #[inline(always)]
-    fn fetch(&mut self, geometry: Geometry, width: impl Width, keys: &[u64]) -> Result<(), Full> {
-        let (buckets, count) = (&self.table.buckets, self.put_off.len() + self.wanted.len());
-        self.fetching.clear();
-        let (again, fresh) = self.fetching.room(count).split_at_mut(self.put_off.len());
-        for (probe, &position) in fresh.iter_mut().zip(&*self.wanted) {
-            *probe = geometry.probe_for(width.key(keys, position as usize), position);
-            buckets.prefetch(probe.bucket as usize * LINE);
-        }
-        for (probe, &before) in again.iter_mut().zip(&*self.put_off) {
-            *probe = geometry.next_probe(before).ok_or(Full)?;
-            buckets.prefetch(probe.bucket as usize * LINE);
-        }
-        self.fetching.keep(count);
-        Ok(())
-    }
-
-    #[inline(always)]
-    fn look(&mut self, geometry: Geometry, width: impl Width) {
-        let Self { table, fetched, put_off, absent, suspected, .. } = self;
-        let (form, count) = (geometry.form, fetched.len());
-        put_off.clear();
-        absent.clear();
-        suspected.clear();
-        let (full, free) = (put_off.room(count), absent.room(count));
-        let matching = suspected.room(if form == Form::Indirect { count } else { 0 });
-        let (mut fulls, mut frees, mut matches) = (0, 0, 0);
-        for &probe in &**fetched {
-            let look =
-                table.buckets.look(form, probe.bucket as usize, probe.entry, geometry.mask());
-            let (is_missing, has_room) = (look.matches == 0, look.free < form.places());
-            full[fulls] = probe;
-            fulls += usize::from(is_missing & !has_room);
-            free[frees] = (probe, look.free);
-            frees += usize::from(is_missing & has_room);
-            if form == Form::Indirect {
-                matching[matches] = (probe, look.matches.trailing_zeros());
-                matches += usize::from(!is_missing);
-            }
-        }
-        for &(probe, place) in &matching[..matches] {
-            table.array.prefetch(width, table.index_at(probe.bucket as usize, place));
-        }
-        put_off.keep(fulls);
-        absent.keep(frees);
-        suspected.keep(matches);
-    }
-
-    #[inline(always)]
-    fn compare_suspects(&mut self, width: impl Width, keys: &[u64]) -> Result<(), Full> {
-        for &(probe, place) in &*self.suspected {
+        block: &Block,
+        suspected: Set,
+    ) -> Result<(), Full> {
+        for probe in suspected.map(|at| block.probes[at]) {
             let (table, key) = (self.table, width.key(keys, probe.key as usize));
-            let index = table.index_at(probe.bucket as usize, place);
-            if !table.array.holds(width, index, key) && table.insert_one(key, probe, None)? {
+            if !table.array.holds(width, self.suspect(probe), key)
+                && table.insert_one(key, probe, None)?
+            {
                 self.new.extend(key);
             }
         }
@@ -198,30 +210,35 @@ impl<'t, M: Words> Inserter<'t, M> {
         geometry: Geometry,
         width: impl Width,
         keys: &[u64],
+        block: &Block,
+        absent: Set,
     ) -> Result<(), Full> {
-        let Self { table, absent, new, indices, appetite, .. } = self;
-        for &(probe, place) in &**absent {
-            let key = width.key(keys, probe.key as usize);
-            let (mut entry, mut index) = (probe.entry, None);
-            if geometry.form == Form::Indirect {
-                if indices.start == indices.end {
-                    *appetite = (2 * *appetite).clamp(1, MOST_INDICES);
-                    *indices = table
-                        .array
-                        .take(*appetite)
-                        .map(|first| first..first + *appetite)
-                        .ok_or(Full)?;
-                }
-                table.array.write(width, indices.start, key);
-                entry |= (indices.start as u64) << geometry.payload_shift();
-                index = indices.next();
-            }
-            if geometry.form.claim(&table.buckets, probe.bucket as usize, place, entry)
+        let (table, form) = (self.table, geometry.form);
+        for probe in absent.map(|at| block.probes[at]) {
+            let (key, bucket) = (width.key(keys, probe.key as usize), probe.bucket as usize);
+            let index =
+                if form == Form::Indirect { Some(self.write_to_array(width, key)?) } else { None };
+            let entry = probe.entry | (index.unwrap_or(0) as u64) << geometry.payload_shift();
+            let look = table.buckets.look(form, bucket, probe.entry, geometry.mask());
+            let is_still_absent = look.matches == 0 && look.free < form.places();
+            if (is_still_absent && form.claim(&table.buckets, bucket, look.free, entry))
                 || table.insert_one(key, probe, index)?
             {
-                new.extend(key);
+                self.new.extend(key);
             }
         }
         Ok(())
+    }
+
+    #[inline(always)]
+    fn write_to_array(&mut self, width: impl Width, key: &[u64]) -> Result<usize, Full> {
+        if self.indices.is_empty() {
+            self.appetite = (2 * self.appetite).clamp(1, MOST_INDICES);
+            let first = self.table.array.take(self.appetite).ok_or(Full)?;
+            self.indices = first..first + self.appetite;
+        }
+        self.table.array.write(width, self.indices.start, key);
+        self.indices.start += 1;
+        Ok(self.indices.start - 1)
     }
 }

@@ -237,7 +237,7 @@ impl Turn<'_, '_> {
                 }
             };
         }
-        if matches!(self.work, Work::Steps(..)) && failed.contains(&true) {
+        if matches!(self.work, Work::Steps(..)) && failed.iter().fold(false, |any, &it| any | it) {
             self.into
                 .failed
                 .extend((0..).zip(failed).filter_map(|(source, failed)| failed.then_some(source)));
