@@ -24,6 +24,8 @@ const GROWING_PARTS: usize = 5;
 
 pub(crate) struct Pass {
     pub search: Search,
+    /// The system has at least so many states, which may be more than a reduced search counts.
+    pub least_states: u64,
     pub met: BTreeSet<Goal>,
     /// The goals to report, the nearest first: one of those that differ only in the copy at fault.
     pub shown: Vec<(Goal, Option<Run>)>,
@@ -90,7 +92,7 @@ fn exhaustive(context: &Context, goals: &Goals) -> Result<Pass, Error> {
         reductions: partial_order.into_iter().chain(merger.used()).collect(),
         ..Search::default()
     };
-    Ok(Pass { search, met: met.into_keys().collect(), shown })
+    Ok(Pass { search, least_states: race.least_states, met: met.into_keys().collect(), shown })
 }
 
 fn random_runs(context: &Context, goals: &Goals, random: Random) -> Result<Pass, Error> {
@@ -120,7 +122,7 @@ fn random_runs(context: &Context, goals: &Goals, random: Random) -> Result<Pass,
     )?;
     let stopped = Some(runs.stopped.map_or(Limit::Random, Limit::from));
     let search = Search { steps: runs.steps, stopped, ..Search::default() };
-    Ok(Pass { search, met: visits.into_keys().collect(), shown })
+    Ok(Pass { search, least_states: 0, met: visits.into_keys().collect(), shown })
 }
 
 pub(crate) fn is_error(context: &Context, goal: Goal) -> bool {

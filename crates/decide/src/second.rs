@@ -12,7 +12,7 @@ use crate::engine::{Actor, Condition, Goal, Goals, Grouping, Move};
 use crate::replay::Run;
 use crate::trace::{Halt, Tracer};
 use crate::{
-    BuiltIn, Check, Context, Defect, Error, LARGE, Search, Subject, Trace, Undecided, Violated,
+    BuiltIn, Check, Context, Defect, Error, LARGE, Subject, Trace, Undecided, Violated,
     blame, completion,
 };
 
@@ -28,8 +28,9 @@ struct Questions {
     homes: Vec<(RequirementId, usize)>,
 }
 
-/// After a complete first pass. A check that is left out of the result has nothing against it.
-pub(crate) fn pass(context: &Context, first: &Search) -> Result<Verdicts, Error> {
+/// After a complete first pass, which has shown that there are at least `least_states`. A check that
+/// is left out of the result has nothing against it.
+pub(crate) fn pass(context: &Context, least_states: u64) -> Result<Verdicts, Error> {
     let (model, settings) = (context.model, context.settings);
     let mut verdicts = Verdicts::new();
     let home = |(index, condition): (usize, &Condition)| match condition.purpose {
@@ -45,7 +46,7 @@ pub(crate) fn pass(context: &Context, first: &Search) -> Result<Verdicts, Error>
         stuck_object: settings.wants(BuiltIn::StuckObject) && model.objects.len() > 1,
         homes: context.conditions.iter().enumerate().filter_map(home).collect(),
     };
-    if questions.stuck_object && first.states > most_for_stuck_object(context) {
+    if questions.stuck_object && least_states > most_for_stuck_object(context) {
         questions.stuck_object = false;
         verdicts.insert(BuiltIn::StuckObject.into(), Err(Undecided::TooManyStates(LARGE)));
     }
@@ -66,6 +67,12 @@ impl Questions {
             livelock.into_iter().chain(self.stuck_object.then_some(BuiltIn::StuckObject));
         built_in.map(Check::BuiltIn).chain(self.homes.iter().map(|&(id, _)| Check::Requirement(id)))
     }
+}
+
+/// How many states, once met, spare the second pass its search for `stuck-object`. 0 if none do.
+pub(crate) fn states_to_rule_out(context: &Context) -> u64 {
+    let states = most_for_stuck_object(context).checked_add(1);
+    states.filter(|_| context.settings.wants(BuiltIn::StuckObject)).unwrap_or(0)
 }
 
 fn most_for_stuck_object(context: &Context) -> u64 {

@@ -2,8 +2,9 @@
 //!
 //! Choosing a stubborn set costs many times what a state costs a plain search. So the plain search
 //! runs, and between its levels the reduced one is allowed a small share of the states met so far.
-//! If the reduced search ends first, the plain one goes on only to find shortest runs. Shares are
-//! counted in states, never in time, so the same search wins on any machine.
+//! If the reduced search ends first, the plain one goes on only to find shortest runs, and to
+//! see whether a second pass would be too large. Shares are counted in states, never in time, so
+//! the same search wins on any machine.
 
 use std::collections::{BTreeMap, HashMap};
 
@@ -14,7 +15,7 @@ use veristate_search::{
 use super::order::{Allowance, PartialOrder};
 use crate::engine::{Goals, Space};
 use crate::first::{is_error, is_reported, needs_run};
-use crate::{Context, LARGE, blame};
+use crate::{Context, LARGE, blame, second};
 
 /// The most states that are searched to shorten the run of an error, or of a `reachable`.
 const STATES_TO_SHORTEN: u64 = 2_000_000;
@@ -26,6 +27,8 @@ const LEAST_GAIN: u64 = 4;
 pub(crate) struct Race<'a> {
     /// Its witnesses are those of the plain search, where that got to them.
     pub pass: FirstPass,
+    /// The system has at least so many states.
+    pub least_states: u64,
     space: &'a Space<'a>,
     /// Present if the reduced search won, with the goals that the plain one did not get to.
     reduced: Option<(PartialOrder<'a>, Vec<GoalId>)>,
@@ -52,28 +55,30 @@ impl<'a> Race<'a> {
             None if plain.stopped == Some(Stop::Memory) => referee.go_on_alone(),
             lead => lead,
         };
-        match lead.zip(referee.order) {
+        let pass = match lead.zip(referee.order) {
             Some((Lead { pass, has_put_off: true, .. }, order)) => {
-                Self::merged(pass, plain.raised, space, order)
+                return Self::merged(pass, plain, space, order);
             }
-            Some((Lead { pass, .. }, _)) => Self { pass, space, reduced: None },
-            None => Self { pass: plain, space, reduced: None },
-        }
+            Some((Lead { pass, .. }, _)) => pass,
+            None => plain,
+        };
+        Self { least_states: pass.states, pass, space, reduced: None }
     }
 
     fn merged(
         mut pass: FirstPass,
-        mut nearest: BTreeMap<GoalId, Raised>,
+        plain: FirstPass,
         space: &'a Space<'a>,
         order: PartialOrder<'a>,
     ) -> Self {
+        let (least_states, mut nearest) = (pass.states.max(plain.states), plain.raised);
         // A complete pass answers for itself, so that a goal which it lost would show in the tests.
         // Where states are merged, though, it may have met a counterpart of the nearest goal instead.
         let keeps_all = pass.stopped.is_some() || space.states.reduction().is_some();
         nearest.retain(|id, _| keeps_all || pass.raised.contains_key(id));
         let far = pass.raised.keys().copied().filter(|id| !nearest.contains_key(id)).collect();
         pass.raised.append(&mut nearest);
-        Self { pass, space, reduced: Some((order, far)) }
+        Self { pass, least_states, space, reduced: Some((order, far)) }
     }
 
     pub fn is_reduced(&self) -> bool {
@@ -113,7 +118,7 @@ struct Referee<'a> {
 struct Lead {
     pass: FirstPass,
     has_put_off: bool,
-    /// The states that shortening runs is worth, while the plain search has met so many goals.
+    /// While the plain search has met so many goals, it is worth going on to so many states.
     worth: Option<(usize, u64)>,
 }
 
@@ -133,7 +138,8 @@ impl Referee<'_> {
         if lead.worth.is_none_or(|(goals, _)| goals != plain.raised.len()) {
             let worth = match lead.pass.stopped {
                 _ if !lead.has_put_off => 0,
-                None => worth_of_runs(self.context, self.goals, &lead.pass.raised, plain.raised),
+                None => worth_of_runs(self.context, self.goals, &lead.pass.raised, plain.raised)
+                    .max(second::states_to_rule_out(self.context)),
                 // The plain search may end at a nearer error.
                 Some(_) => STATES_TO_SHORTEN,
             };

@@ -111,6 +111,28 @@ fn a_rival_is_found_behind_a_chain_of_sends() {
 }
 
 #[test]
+fn two_sends_to_one_pool_go_in_both_orders() {
+    let text = "
+        signal vote(yes: bool)
+        machine Voter(yes: bool) {
+          initial -> A
+          state A
+          final B
+          A -> B : / send vote(yes) to teller
+        }
+        machine Teller {
+          initial -> Open
+          state Open
+          idle state Closed { on vote / { } }
+          Open -> Closed : vote(yes) / assert yes
+        }
+        object aye = Voter(true)
+        object nay = Voter(false)
+        object teller = Teller";
+    assert_kept(text, "violated: assertion");
+}
+
+#[test]
 fn a_condition_sees_both_orders() {
     let text = "
         machine First {
