@@ -23,6 +23,10 @@ id!(
     Register
 );
 
+/// The values, above 0, of [`ObjectCode::care`].
+pub const CAREFUL: Value = 1;
+pub const IN_DOUBT: Value = 2;
+
 /// A value for each slot.
 pub type Slots = Vec<Value>;
 
@@ -132,8 +136,11 @@ pub struct ObjectCode {
     pub start: RuleId,
     /// The rules that go on after a pause. Empty if the object's steps never pause.
     pub scheduler: Vec<RuleId>,
-    /// Over its own slots.
-    pub finished: Expr,
+    /// A transient slot. A step that pauses with [`IN_DOUBT`] in it is taken again from its start, with
+/// [`CAREFUL`].
+pub care: Option<SlotId>,
+/// Over its own slots.
+pub finished: Expr,
     /// Over its own slots: a call holds up its step.
     pub suspended: Expr,
     /// `None` if nothing is ever sent to it.

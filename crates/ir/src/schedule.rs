@@ -11,7 +11,7 @@ use veristate_model::run::{Fact, Violation};
 
 use crate::record::{Line, Record};
 use crate::step::{Abandoned, Ending, Patience};
-use crate::{End, Executor, Path, Program, RuleId, RuleKind, Slots, Storage};
+use crate::{CAREFUL, IN_DOUBT, End, Executor, Path, Program, RuleId, RuleKind, Slots, Storage};
 
 /// How many paths are taken between two questions to the caller's patience.
 const PATIENCE_INTERVAL: usize = 1024;
@@ -30,8 +30,11 @@ pub(crate) struct Schedules<'p> {
     /// For each fact, with each log, an edge that shows it on the way to a successor.
     detours: Vec<(usize, Edge)>,
     on_detours: FxHashSet<(Fact, LogId)>,
-    livelock: Option<Record>,
+    /// Edges that were closed before it was known whether they lead to a successor, as on a cycle.
+undecided: Vec<(usize, Edge)>,
+livelock: Option<Record>,
     order_matters: bool,
+in_doubt: bool,
     paths: usize,
     bytes: usize,
 }
@@ -75,8 +78,8 @@ impl<'p> Schedules<'p> {
             results: FxHashMap::default(),
             detours: Vec::new(),
             on_detours: FxHashSet::default(),
-            livelock: None,
-            order_matters: false,
+            undecided: Vec::new(), livelock: None,
+            order_matters: false, in_doubt: false,
             paths: 0,
             bytes: 0,
         }
@@ -96,8 +99,8 @@ impl<'p> Schedules<'p> {
         let key = Key::Paused(Rc::new([]));
         self.nodes.push(Node { key, log: 0, arrival: None, onward: None, results: None });
         let mut stack = vec![(0, self.edges(0, &[self.rule], executor, slots, patience)?, 0)];
-        let mut on_stack = FxHashSet::default();
-        while let Some((node, edges, next)) = stack.last_mut() {
+        let mut on_stack = FxHashMap::default();
+        while let Some((node, edges, next)) = stack.last_mut().filter(|_| !self.in_doubt) {
             let Some(to) = edges.get(*next).map(|edge| edge.to) else {
                 on_stack.remove(&self.nodes[*node].key);
                 self.close(*node, std::mem::take(edges));
@@ -107,19 +110,30 @@ impl<'p> Schedules<'p> {
             *next += 1;
             let key = self.nodes[to].key.clone();
             let Key::Paused(packed) = &key else { continue };
-            if on_stack.contains(&key) {
+            if let Some(&earlier) = on_stack.get(&key) {
+// Round after round would make ever longer logs, so a round adds none.
+edges[*next - 1].to = earlier;
                 let taken = stack.iter().map(|(_, edges, next)| &edges[next - 1].record);
                 self.livelock.get_or_insert_with(|| join(taken));
             } else if self.nodes[to].results.is_none() {
                 let slots = self.unpack(packed);
                 stack.push((to, self.edges(to, scheduler, executor, &slots, patience)?, 0));
-                on_stack.insert(key);
+                on_stack.insert(key, to);
             }
         }
-        Ok(self.endings())
+        if let Some(care) = self.care().filter(|_| self.in_doubt) {
+  let mut slots = slots.to_vec();
+  slots[care] = CAREFUL;
+  return Self::new(self.program, self.rule, self.labelled).explore(executor, &slots, patience);
+}
+Ok(self.endings())
     }
 
-    fn without_pauses(
+    fn care(&self) -> Option<usize> {
+ self.program.objects[self.program.rules[self.rule].object].care.map(|slot| slot.0 as usize)
+}
+
+fn without_pauses(
         mut self,
         executor: &mut impl Executor,
         slots: &[Value],
@@ -178,7 +192,8 @@ impl<'p> Schedules<'p> {
 
     /// The node at which `path` ends.
     fn arrive(&mut self, from: usize, path: &Path<'_>, record: &Record) -> usize {
-        let mut log = self.nodes[from].log;
+        self.in_doubt |= self.care().is_some_and(|care| path.slots[care] == IN_DOUBT);
+let mut log = self.nodes[from].log;
         for line in record.log() {
             let fresh = self.logs.len() + 1;
             log = *self.logs.entry((log, line.clone())).or_insert(fresh);
@@ -226,20 +241,20 @@ impl<'p> Schedules<'p> {
             self.order_matters |= *reached.get_or_insert_with(|| of_turn.clone()) != of_turn;
         }
         self.nodes[node].results = Some(reached.unwrap_or_else(|| Rc::from([])));
-        for edge in edges {
-            if self.nodes[node].onward.is_none() && self.ends_well(edge.to) {
-                self.nodes[node].onward = Some(edge.clone());
-            }
-            if self.ends_well(edge.to) {
-                let known = self.on_detours.len();
-                self.on_detours
-                    .extend(edge.record.facts().map(|fact| (fact, self.nodes[edge.to].log)));
-                if self.on_detours.len() > known {
-                    self.detours.push((node, edge));
-                }
-            }
-        }
-    }
+        edges.into_iter().for_each(|edge| self.credit(node, edge));
+}
+
+/// Counts the facts of an edge, if it leads to a successor.
+fn credit(&mut self, from: usize, edge: Edge) {
+  if !self.ends_well(edge.to) {
+    self.undecided.extend(self.livelock.is_some().then_some((from, edge)));
+    return;
+  }
+  self.nodes[from].onward.get_or_insert_with(|| edge.clone());
+  let known = self.on_detours.len();
+  self.on_detours.extend(edge.record.facts().map(|fact| (fact, self.nodes[edge.to].log)));
+  if self.on_detours.len() > known { self.detours.push((from, edge)); }
+}
 
     fn ends_well(&self, node: usize) -> bool {
         matches!(self.nodes[node].key, Key::Done(_)) || self.nodes[node].onward.is_some()
@@ -247,8 +262,10 @@ impl<'p> Schedules<'p> {
 
     /// One ending for each outcome, and one more for each fact that none of these shows.
     fn endings(mut self) -> Vec<Ending> {
-        let object = self.program.rules[self.rule].object;
-        let order_matters = self.order_matters && self.livelock.is_none();
+        while self.undecided.iter().any(|(_, edge)| self.ends_well(edge.to)) {
+  std::mem::take(&mut self.undecided).into_iter().rev().for_each(|(from, edge)| self.credit(from, edge));
+}
+let object = self.program.rules[self.rule].object; let order_matters = self.order_matters && self.livelock.is_none();
         let facts = Vec::from_iter(order_matters.then_some(Fact::RegionOrder(object)));
         let mut endings = Vec::new();
         let mut shown = FxHashSet::default();

@@ -28,7 +28,8 @@ pub(crate) fn tidy(program: &mut Program) {
     program.queues.values_mut().for_each(|queue| rewriter.slot(&mut queue.first));
     program.variables.values_mut().for_each(|slot| rewriter.slot(slot));
     for object in program.objects.values_mut() {
-        rewriter.expr(&mut object.finished);
+        object.care = object.care.and_then(|slot| rewriter.slots[slot]);
+rewriter.expr(&mut object.finished);
         rewriter.expr(&mut object.suspended);
     }
     let rules = program.rules.values_mut().map(|rule| &mut rule.procedure);

@@ -36,11 +36,16 @@ fn twenty_regions_with_effects_of_their_own() {
 }
 
 #[test]
-fn regions_that_count_together() {
-    assert_findings(
-        &regions(CONFLICTING_REGIONS, |_| "x += 1".to_owned()),
+fn twenty_regions_that_count_together() { assert_findings(&regions(20, |_| "x += 1".to_owned()),
         &["violated: still in still after 1"],
     );
+}
+
+#[test]
+fn regions_that_count_too_far_in_some_order() {
+    let effect = |i| if i == 0 { "x += 1" } else { "x -= 1" }.to_owned();
+    let wanted = ["violated: range in x after 1"];
+    assert_findings(&regions(2, effect), &wanted);
 }
 
 #[test]

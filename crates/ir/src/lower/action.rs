@@ -41,14 +41,16 @@ impl Lowering<'_> {
             self.frame.trace.parks.push(perform);
             return vec![self.park(site)];
         }
-        if !self.has_interludes(object) || matches!(site, Site::Abandon(_)) {
-            return vec![Stmt::Call(perform)];
-        }
+        let mut now = vec![Stmt::Call(perform)];
+if self.verdicts.tallies(object) && (self.verdicts.counting.contains(&site) || self.verdicts.retractable.contains(&site)) {
+  now = Stmt::branch(self.is_careful(), vec![self.park(site)], now);
+}
+if !self.has_interludes(object) || matches!(site, Site::Abandon(_)) { return now; }
         let ready = self.slot(Use::ActivityReady(object));
         let park = vec![Stmt::set(ready, 0), self.park(site)];
         vec![
             self.call(Key::ActivityReady(object)),
-            Stmt::If(ready.into(), park, vec![Stmt::Call(perform)]),
+            Stmt::If(ready.into(), park, now),
         ]
     }
 

@@ -48,7 +48,9 @@ pub(super) struct Lowering<'m> {
     pub interests: FxHashMap<ObjectId, Rc<Interests>>,
     /// The lists of targets of forks, which [`Goal`](super::enter::Goal)s refer to by position.
     pub forks: Vec<Vec<VertexId>>,
-    pub frame: Frame,
+    /// Numbers the functions that updates apply.
+pub functions: FxHashMap<Expr, usize>,
+pub frame: Frame,
     marks: FxHashMap<Mark, MarkId>,
     unwritten: VecDeque<(ProcedureId, Key, Option<ObjectId>)>,
     unwritten_summaries: VecDeque<(ProcedureId, Key, Option<ObjectId>)>,
@@ -96,7 +98,7 @@ impl<'m> Lowering<'m> {
             procedures: FxHashMap::default(),
             outlooks: FxHashMap::default(),
             interests: FxHashMap::default(),
-            forks: Vec::new(),
+            forks: Vec::new(), functions: FxHashMap::default(),
             frame: Frame::default(),
             marks: FxHashMap::default(),
             unwritten: VecDeque::new(),
@@ -230,7 +232,8 @@ impl<'m> Lowering<'m> {
     pub fn fail(&mut self, violation: Violation, out: &mut Block) {
         self.frame.trace.footprint.may_fail = true;
         if self.frame.retractable {
-            let pick = self.choose(2, out);
+            let ways = Expr::select(self.is_careful(), 1, 2);
+let pick = self.choose(ways, out);
             let halted = self.slot(Use::Halted(self.frame.object()));
             let retract = vec![self.mark(Mark::Retract), Stmt::set(halted, 1), Stmt::Return];
             out.extend(Stmt::when(Expr::equal(pick, 1), retract));

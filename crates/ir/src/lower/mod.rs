@@ -31,6 +31,7 @@ mod segment;
 mod select;
 mod slots;
 mod statement;
+mod update;
 
 use veristate_model::Diagnostic;
 use veristate_model::checked::{CheckedModel, Expr};
