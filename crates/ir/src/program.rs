@@ -137,10 +137,10 @@ pub struct ObjectCode {
     /// The rules that go on after a pause. Empty if the object's steps never pause.
     pub scheduler: Vec<RuleId>,
     /// A transient slot. A step that pauses with [`IN_DOUBT`] in it is taken again from its start, with
-/// [`CAREFUL`].
-pub care: Option<SlotId>,
-/// Over its own slots.
-pub finished: Expr,
+    /// [`CAREFUL`].
+    pub care: Option<SlotId>,
+    /// Over its own slots.
+    pub finished: Expr,
     /// Over its own slots: a call holds up its step.
     pub suspended: Expr,
     /// `None` if nothing is ever sent to it.

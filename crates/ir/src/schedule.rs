@@ -11,7 +11,7 @@ use veristate_model::run::{Fact, Violation};
 
 use crate::record::{Line, Record};
 use crate::step::{Abandoned, Ending, Patience};
-use crate::{CAREFUL, IN_DOUBT, End, Executor, Path, Program, RuleId, RuleKind, Slots, Storage};
+use crate::{CAREFUL, End, Executor, IN_DOUBT, Path, Program, RuleId, RuleKind, Slots, Storage};
 
 /// How many paths are taken between two questions to the caller's patience.
 const PATIENCE_INTERVAL: usize = 1024;
@@ -31,10 +31,10 @@ pub(crate) struct Schedules<'p> {
     detours: Vec<(usize, Edge)>,
     on_detours: FxHashSet<(Fact, LogId)>,
     /// Edges that were closed before it was known whether they lead to a successor, as on a cycle.
-undecided: Vec<(usize, Edge)>,
-livelock: Option<Record>,
+    undecided: Vec<(usize, Edge)>,
+    livelock: Option<Record>,
     order_matters: bool,
-in_doubt: bool,
+    in_doubt: bool,
     paths: usize,
     bytes: usize,
 }
@@ -78,8 +78,10 @@ impl<'p> Schedules<'p> {
             results: FxHashMap::default(),
             detours: Vec::new(),
             on_detours: FxHashSet::default(),
-            undecided: Vec::new(), livelock: None,
-            order_matters: false, in_doubt: false,
+            undecided: Vec::new(),
+            livelock: None,
+            order_matters: false,
+            in_doubt: false,
             paths: 0,
             bytes: 0,
         }
@@ -111,10 +113,14 @@ impl<'p> Schedules<'p> {
             let key = self.nodes[to].key.clone();
             let Key::Paused(packed) = &key else { continue };
             if let Some(&earlier) = on_stack.get(&key) {
-// Round after round would make ever longer logs, so a round adds none.
-edges[*next - 1].to = earlier;
-                let taken = stack.iter().map(|(_, edges, next)| &edges[next - 1].record);
-                self.livelock.get_or_insert_with(|| join(taken));
+                // Round after round would make ever longer logs, so a round adds none.
+                edges[*next - 1].to = earlier;
+                // The semantics remembers more than a program does, and may need a second round to repeat itself.
+                let taken =
+                    stack.iter().chain(stack.iter().skip_while(|(node, ..)| *node != earlier));
+                self.livelock.get_or_insert_with(|| {
+                    join(taken.map(|(_, edges, next)| &edges[next - 1].record))
+                });
             } else if self.nodes[to].results.is_none() {
                 let slots = self.unpack(packed);
                 stack.push((to, self.edges(to, scheduler, executor, &slots, patience)?, 0));
@@ -122,18 +128,19 @@ edges[*next - 1].to = earlier;
             }
         }
         if let Some(care) = self.care().filter(|_| self.in_doubt) {
-  let mut slots = slots.to_vec();
-  slots[care] = CAREFUL;
-  return Self::new(self.program, self.rule, self.labelled).explore(executor, &slots, patience);
-}
-Ok(self.endings())
+            let mut slots = slots.to_vec();
+            slots[care] = CAREFUL;
+            return Self::new(self.program, self.rule, self.labelled)
+                .explore(executor, &slots, patience);
+        }
+        Ok(self.endings())
     }
 
     fn care(&self) -> Option<usize> {
- self.program.objects[self.program.rules[self.rule].object].care.map(|slot| slot.0 as usize)
-}
+        self.program.objects[self.program.rules[self.rule].object].care.map(|slot| slot.0 as usize)
+    }
 
-fn without_pauses(
+    fn without_pauses(
         mut self,
         executor: &mut impl Executor,
         slots: &[Value],
@@ -193,7 +200,7 @@ fn without_pauses(
     /// The node at which `path` ends.
     fn arrive(&mut self, from: usize, path: &Path<'_>, record: &Record) -> usize {
         self.in_doubt |= self.care().is_some_and(|care| path.slots[care] == IN_DOUBT);
-let mut log = self.nodes[from].log;
+        let mut log = self.nodes[from].log;
         for line in record.log() {
             let fresh = self.logs.len() + 1;
             log = *self.logs.entry((log, line.clone())).or_insert(fresh);
@@ -242,19 +249,21 @@ let mut log = self.nodes[from].log;
         }
         self.nodes[node].results = Some(reached.unwrap_or_else(|| Rc::from([])));
         edges.into_iter().for_each(|edge| self.credit(node, edge));
-}
+    }
 
-/// Counts the facts of an edge, if it leads to a successor.
-fn credit(&mut self, from: usize, edge: Edge) {
-  if !self.ends_well(edge.to) {
-    self.undecided.extend(self.livelock.is_some().then_some((from, edge)));
-    return;
-  }
-  self.nodes[from].onward.get_or_insert_with(|| edge.clone());
-  let known = self.on_detours.len();
-  self.on_detours.extend(edge.record.facts().map(|fact| (fact, self.nodes[edge.to].log)));
-  if self.on_detours.len() > known { self.detours.push((from, edge)); }
-}
+    /// Counts the facts of an edge, if it leads to a successor.
+    fn credit(&mut self, from: usize, edge: Edge) {
+        if !self.ends_well(edge.to) {
+            self.undecided.extend(self.livelock.is_some().then_some((from, edge)));
+            return;
+        }
+        self.nodes[from].onward.get_or_insert_with(|| edge.clone());
+        let known = self.on_detours.len();
+        self.on_detours.extend(edge.record.facts().map(|fact| (fact, self.nodes[edge.to].log)));
+        if self.on_detours.len() > known {
+            self.detours.push((from, edge));
+        }
+    }
 
     fn ends_well(&self, node: usize) -> bool {
         matches!(self.nodes[node].key, Key::Done(_)) || self.nodes[node].onward.is_some()
@@ -263,9 +272,13 @@ fn credit(&mut self, from: usize, edge: Edge) {
     /// One ending for each outcome, and one more for each fact that none of these shows.
     fn endings(mut self) -> Vec<Ending> {
         while self.undecided.iter().any(|(_, edge)| self.ends_well(edge.to)) {
-  std::mem::take(&mut self.undecided).into_iter().rev().for_each(|(from, edge)| self.credit(from, edge));
-}
-let object = self.program.rules[self.rule].object; let order_matters = self.order_matters && self.livelock.is_none();
+            std::mem::take(&mut self.undecided)
+                .into_iter()
+                .rev()
+                .for_each(|(from, edge)| self.credit(from, edge));
+        }
+        let object = self.program.rules[self.rule].object;
+        let order_matters = self.order_matters && self.livelock.is_none();
         let facts = Vec::from_iter(order_matters.then_some(Fact::RegionOrder(object)));
         let mut endings = Vec::new();
         let mut shown = FxHashSet::default();

@@ -29,7 +29,7 @@ pub(crate) fn tidy(program: &mut Program) {
     program.variables.values_mut().for_each(|slot| rewriter.slot(slot));
     for object in program.objects.values_mut() {
         object.care = object.care.and_then(|slot| rewriter.slots[slot]);
-rewriter.expr(&mut object.finished);
+        rewriter.expr(&mut object.finished);
         rewriter.expr(&mut object.suspended);
     }
     let rules = program.rules.values_mut().map(|rule| &mut rule.procedure);

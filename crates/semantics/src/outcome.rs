@@ -44,6 +44,10 @@ pub(crate) enum Mover {
 }
 
 impl Graph {
+    pub fn has_end(&self) -> bool {
+        self.nodes.values().any(|node| matches!(node, Node::End(_)))
+    }
+
     pub fn add_node(&mut self, node: Node) -> NodeId {
         self.incoming.push(Vec::new());
         self.nodes.push(node)

@@ -28,8 +28,21 @@ pub(crate) fn explore(
     label: Option<&Label>,
     go_on: &mut dyn FnMut() -> bool,
 ) -> Option<Graph> {
+    let graph = search(Scheduler { system, cause, label, picks_early: true }, state, go_on)?;
+    // A pick made early can hide the very intermediate state that a livelock comes round to.
+    if label.is_some() && !graph.has_end() {
+        return search(Scheduler { system, cause, label, picks_early: false }, state, go_on);
+    }
+    Some(graph)
+}
+
+fn search(
+    scheduler: Scheduler<'_>,
+    state: &SystemState,
+    go_on: &mut dyn FnMut() -> bool,
+) -> Option<Graph> {
     let mut search = Search {
-        scheduler: Scheduler { system, cause, label },
+        scheduler,
         graph: Graph::default(),
         known: FxHashMap::default(),
         ends: FxHashMap::default(),
@@ -158,6 +171,8 @@ struct Scheduler<'a> {
     system: &'a System<'a>,
     cause: &'a Cause,
     label: Option<&'a Label>,
+    /// In a replay, a pick that the label bears out is made at once.
+    picks_early: bool,
 }
 
 impl<'a> Scheduler<'a> {
@@ -194,7 +209,9 @@ impl<'a> Scheduler<'a> {
         for (position, it) in moves.into_iter().enumerate() {
             let mover = Mover::Branch(position);
             let mut made = self.attempt(progress, followed, mover, |run| run.perform(it));
-            if let (Act::Pick(_), Some(guide)) = (it.act, self.guide(followed)) {
+            if let (Act::Pick(_), Some(guide), true) =
+                (it.act, self.guide(followed), self.picks_early)
+            {
                 let borne_out = |it: &Attempt| guide.bears_out(self.system.model, &it.notes);
                 if made.iter().any(borne_out) {
                     made.retain(borne_out);

@@ -36,9 +36,8 @@ fn twenty_regions_with_effects_of_their_own() {
 }
 
 #[test]
-fn twenty_regions_that_count_together() { assert_findings(&regions(20, |_| "x += 1".to_owned()),
-        &["violated: still in still after 1"],
-    );
+fn twenty_regions_that_count_together() {
+    assert_findings(&regions(20, |_| "x += 1".to_owned()), &["violated: still in still after 1"]);
 }
 
 #[test]

@@ -42,16 +42,17 @@ impl Lowering<'_> {
             return vec![self.park(site)];
         }
         let mut now = vec![Stmt::Call(perform)];
-if self.verdicts.tallies(object) && (self.verdicts.counting.contains(&site) || self.verdicts.retractable.contains(&site)) {
-  now = Stmt::branch(self.is_careful(), vec![self.park(site)], now);
-}
-if !self.has_interludes(object) || matches!(site, Site::Abandon(_)) { return now; }
+        if self.verdicts.tallies(object)
+            && (self.verdicts.counting.contains(&site) || self.verdicts.retractable.contains(&site))
+        {
+            now = Stmt::branch(self.is_careful(), vec![self.park(site)], now);
+        }
+        if !self.has_interludes(object) || matches!(site, Site::Abandon(_)) {
+            return now;
+        }
         let ready = self.slot(Use::ActivityReady(object));
         let park = vec![Stmt::set(ready, 0), self.park(site)];
-        vec![
-            self.call(Key::ActivityReady(object)),
-            Stmt::If(ready.into(), park, now),
-        ]
+        vec![self.call(Key::ActivityReady(object)), Stmt::If(ready.into(), park, now)]
     }
 
     fn park(&mut self, site: Site) -> Stmt {

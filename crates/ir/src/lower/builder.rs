@@ -49,8 +49,8 @@ pub(super) struct Lowering<'m> {
     /// The lists of targets of forks, which [`Goal`](super::enter::Goal)s refer to by position.
     pub forks: Vec<Vec<VertexId>>,
     /// Numbers the functions that updates apply.
-pub functions: FxHashMap<Expr, usize>,
-pub frame: Frame,
+    pub functions: FxHashMap<Expr, usize>,
+    pub frame: Frame,
     marks: FxHashMap<Mark, MarkId>,
     unwritten: VecDeque<(ProcedureId, Key, Option<ObjectId>)>,
     unwritten_summaries: VecDeque<(ProcedureId, Key, Option<ObjectId>)>,
@@ -98,7 +98,8 @@ impl<'m> Lowering<'m> {
             procedures: FxHashMap::default(),
             outlooks: FxHashMap::default(),
             interests: FxHashMap::default(),
-            forks: Vec::new(), functions: FxHashMap::default(),
+            forks: Vec::new(),
+            functions: FxHashMap::default(),
             frame: Frame::default(),
             marks: FxHashMap::default(),
             unwritten: VecDeque::new(),
@@ -233,7 +234,7 @@ impl<'m> Lowering<'m> {
         self.frame.trace.footprint.may_fail = true;
         if self.frame.retractable {
             let ways = Expr::select(self.is_careful(), 1, 2);
-let pick = self.choose(ways, out);
+            let pick = self.choose(ways, out);
             let halted = self.slot(Use::Halted(self.frame.object()));
             let retract = vec![self.mark(Mark::Retract), Stmt::set(halted, 1), Stmt::Return];
             out.extend(Stmt::when(Expr::equal(pick, 1), retract));

@@ -42,7 +42,7 @@ pub(super) struct Footprint {
     pub reads: BTreeSet<Resource>,
     pub writes: BTreeSet<Resource>,
     pub updates: BTreeSet<(VariableId, Update)>,
-pub may_fail: bool,
+    pub may_fail: bool,
     /// It commutes with nothing.
     pub disrupts: bool,
 }
@@ -68,20 +68,21 @@ pub(super) struct Verdicts {
     pub looping: FxHashSet<Site>,
     pub retractable: FxHashSet<Site>,
     /// The actions that park only in a careful step, and the variables that they count up or down.
-pub counting: FxHashSet<Site>,
-pub tallied: BTreeSet<(ObjectId, VariableId)>,
-/// The regions in or below which an exit can park or be taken back.
+    pub counting: FxHashSet<Site>,
+    pub tallied: BTreeSet<(ObjectId, VariableId)>,
+    /// The regions in or below which an exit can park or be taken back.
     pub stopping: FxHashSet<RegionId>,
     retracting: FxHashSet<ObjectId>,
 }
 
 impl Verdicts {
     pub fn is_empty(&self) -> bool {
-        self.parking.is_empty() && self.retractable.is_empty() && self.counting.is_empty() }
+        self.parking.is_empty() && self.retractable.is_empty() && self.counting.is_empty()
+    }
 
-pub fn tallies(&self, object: ObjectId) -> bool {
-  self.tallied.range((object, VariableId(0))..).next().is_some_and(|first| first.0 == object)
-}
+    pub fn tallies(&self, object: ObjectId) -> bool {
+        self.tallied.range((object, VariableId(0))..).next().is_some_and(|first| first.0 == object)
+    }
 
     pub fn retracts(&self, object: ObjectId) -> bool {
         self.retracting.contains(&object)
@@ -113,7 +114,7 @@ struct Company {
     readers: FxHashMap<Resource, Holders>,
     writers: FxHashMap<Resource, Holders>,
     updaters: FxHashMap<VariableId, FxHashMap<Update, Holders>>,
-acting: Holders,
+    acting: Holders,
     failing: Holders,
     disrupting: Holders,
     terminating: Holders,
@@ -123,8 +124,10 @@ impl Company {
     fn add(&mut self, branch: usize, site: Site, footprint: &Footprint) {
         footprint.reads.iter().for_each(|&each| self.readers.entry(each).or_default().add(branch));
         footprint.writes.iter().for_each(|&each| self.writers.entry(each).or_default().add(branch));
-        for &(variable, kind) in &footprint.updates { self.updaters.entry(variable).or_default().entry(kind).or_default().add(branch); }
-let properties = [
+        for &(variable, kind) in &footprint.updates {
+            self.updaters.entry(variable).or_default().entry(kind).or_default().add(branch);
+        }
+        let properties = [
             (&mut self.acting, true),
             (&mut self.failing, footprint.may_fail),
             (&mut self.disrupting, footprint.disrupts),
@@ -155,12 +158,22 @@ let properties = [
 || footprint.updates.iter().any(|&(variable, own)| {
    let whole = Resource::Variable(variable);
    held(&self.readers, &whole) || held(&self.writers, &whole) || self.updates(branch, variable, |kind| kind != own)
-}) }
+})
+    }
 
-/// Whether a branch other than this one updates the variable in a way that `wanted` accepts.
-fn updates(&self, branch: usize, variable: VariableId, wanted: impl Fn(Update) -> bool) -> bool {
-  self.updaters.get(&variable).into_iter().flatten().any(|(&kind, by)| wanted(kind) && by.besides(branch))
-}
+    /// Whether a branch other than this one updates the variable in a way that `wanted` accepts.
+    fn updates(
+        &self,
+        branch: usize,
+        variable: VariableId,
+        wanted: impl Fn(Update) -> bool,
+    ) -> bool {
+        self.updaters
+            .get(&variable)
+            .into_iter()
+            .flatten()
+            .any(|(&kind, by)| wanted(kind) && by.besides(branch))
+    }
 }
 
 impl Footprint {
@@ -289,12 +302,15 @@ impl Judge<'_, '_> {
         for &(branch, site) in sites {
             let footprint = &self.footprints[&site];
             for &(variable, kind) in &footprint.updates {
-  if kind == Update::Count && company.updates(branch, variable, |other| other == kind) && let Some(routine) = self.lowering.routine(site) {
-    self.verdicts.counting.insert(site);
-    self.verdicts.tallied.insert((routine.object(self.lowering.model), variable));
-  }
-}
-let fails_too = footprint.may_fail && company.failing.besides(branch);
+                if kind == Update::Count
+                    && company.updates(branch, variable, |other| other == kind)
+                    && let Some(routine) = self.lowering.routine(site)
+                {
+                    self.verdicts.counting.insert(site);
+                    self.verdicts.tallied.insert((routine.object(self.lowering.model), variable));
+                }
+            }
+            let fails_too = footprint.may_fail && company.failing.besides(branch);
             if company.interferes(branch, site, footprint)
                 || fails_too && self.lowering.routine(site).is_none()
             {
@@ -319,7 +335,7 @@ let fails_too = footprint.may_fail && company.failing.besides(branch);
                 let part = &lowering.traces[procedure].1.footprint;
                 whole.reads.extend(&part.reads);
                 whole.writes.extend(&part.writes);
-whole.updates.extend(&part.updates);
+                whole.updates.extend(&part.updates);
                 whole.may_fail |= part.may_fail;
                 whole.disrupts |= part.disrupts;
             }
@@ -336,7 +352,8 @@ whole.updates.extend(&part.updates);
     fn conclude(self) -> Verdicts {
         let Judge { lowering: Lowering { model, .. }, mut verdicts, .. } = self;
         verdicts.retractable.retain(|site| !verdicts.parking.contains(site));
-        for &site in verdicts.parking.iter().chain(&verdicts.retractable).chain(&verdicts.counting) {
+        for &site in verdicts.parking.iter().chain(&verdicts.retractable).chain(&verdicts.counting)
+        {
             if let Site::Exit(state) = site {
                 verdicts.stopping.extend(Track::at(model, state).regions(model));
             }

@@ -185,6 +185,7 @@ impl Lowering<'_> {
         let mut out = Block::new();
         let selection = self.survey_transitions(interest, state, false, &mut out);
         let deferred = selection.deferred.clone();
+        out.extend(Stmt::when(Expr::negate(deferred.clone()), self.note_conflicts(&selection)));
         let (enabled, fire) = self.fire_any_set(selection, interest, state);
         let mut options = vec![(Expr::all([enabled, Expr::negate(deferred.clone())]), fire)];
         for &activity in &interest.accepting {
@@ -262,6 +263,7 @@ impl Lowering<'_> {
     ) -> Block {
         let (interest, mut out) = (Interest::of_state(state, transitions), Block::new());
         let selection = self.survey_transitions(&interest, state, completing, &mut out);
+        out.extend(self.note_conflicts(&selection));
         let (enabled, fire) = self.fire_any_set(selection, &interest, state);
         out.extend(Stmt::branch(enabled, fire, none));
         out

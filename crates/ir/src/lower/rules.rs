@@ -39,7 +39,8 @@ impl Lowering<'_> {
         let code = ObjectCode {
             name: self.model.objects[object].name.clone(),
             start: self.rule(RuleKind::Start, Key::Start(object)),
-            scheduler: Vec::new(), care: None,
+            scheduler: Vec::new(),
+            care: None,
             finished: self.is_finished(object),
             suspended: self.is_suspended(object),
             pool,

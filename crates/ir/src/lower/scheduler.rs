@@ -24,7 +24,7 @@ impl Lowering<'_> {
             rules.push(self.rule(RuleKind::Interlude, Key::Last(Summary::Interlude(object))));
         }
         self.program.objects[object].scheduler = rules;
-self.program.objects[object].care = self.slots.get(&Use::Care(object)).copied();
+        self.program.objects[object].care = self.slots.get(&Use::Care(object)).copied();
     }
 
     /// The actions that can be parked in a track, each with the track's value.

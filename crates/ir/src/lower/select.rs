@@ -230,10 +230,9 @@ impl Lowering<'_> {
         top: VertexId,
     ) -> (Expr, Block) {
         let all: Vec<_> = (0..selection.lanes.len()).collect();
-        let mut out = self.note_conflicts(&selection);
-        let mut resets = Block::new();
-        let Phases { pick, fire } = self.level(&selection, interest, &[top], &all, &mut resets);
-        out.extend(resets.into_iter().chain(pick));
+        let mut out = Block::new();
+        let Phases { pick, fire } = self.level(&selection, interest, &[top], &all, &mut out);
+        out.extend(pick);
         out.push(self.call_last(Summary::ForgetSurveys(self.frame.object())));
         out.extend(fire);
         (selection.any_enabled(&all), out)
@@ -364,7 +363,8 @@ impl Lowering<'_> {
         self.on_state(self.container(lane.members[0].0), cases, Block::new())
     }
 
-    fn note_conflicts(&mut self, selection: &Selection) -> Block {
+    /// Notes each pair of enabled transitions that conflict.
+    pub(super) fn note_conflicts(&mut self, selection: &Selection) -> Block {
         let mut out = Block::new();
         for (index, one) in selection.lanes.iter().enumerate() {
             for (later, other) in selection.lanes.iter().enumerate().skip(index + 1) {

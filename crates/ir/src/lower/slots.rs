@@ -61,10 +61,10 @@ pub(super) enum Use {
     ActivityReady(ObjectId),
     /// The action that has just run took its failure back.
     Halted(ObjectId),
-/// See [`ObjectCode::care`](crate::ObjectCode::care).
-Care(ObjectId),
-/// How much the step has added to the variable or, if the flag is not set, taken from it.
-Tally(VariableId, bool, ObjectId),
+    /// See [`ObjectCode::care`](crate::ObjectCode::care).
+    Care(ObjectId),
+    /// How much the step has added to the variable or, if the flag is not set, taken from it.
+    Tally(VariableId, bool, ObjectId),
 
     /// The step did the occurrence at this position.
     Observed(usize),
@@ -97,7 +97,8 @@ impl Use {
                 Life::Step
             }
             Surveyed(_) | Open(_) | Passable(_) | Best(_) | Worst(_) | Reach(_) => Life::Survey,
-            Unknown(..) | Position(_) | Deferred(_) | ActivityReady(_) | Halted(_) | Care(_) | Tally(..) => Life::Scratch,
+            Unknown(..) | Position(_) | Deferred(_) | ActivityReady(_) | Halted(_) | Care(_)
+            | Tally(..) => Life::Scratch,
             Observed(_) => Life::Observation,
         }
     }
@@ -304,11 +305,15 @@ impl Lowering<'_> {
             Use::Deferred(_) => control("deferred", 1),
             Use::ActivityReady(_) => control("activity ready", 1),
             Use::Halted(_) => control("halted", 1),
-Use::Care(_) => control("care", crate::IN_DOUBT),
-Use::Tally(variable, up, _) => {
- let (name, (low, high)) = (&model.variables[variable].name, model.variables[variable].ty.bounds());
- control(&format!("{} {name}", if up { "added to" } else { "taken from" }), high - low + 1)
-}
+            Use::Care(_) => control("care", crate::IN_DOUBT),
+            Use::Tally(variable, up, _) => {
+                let (name, (low, high)) =
+                    (&model.variables[variable].name, model.variables[variable].ty.bounds());
+                control(
+                    &format!("{} {name}", if up { "added to" } else { "taken from" }),
+                    high - low + 1,
+                )
+            }
             Use::Observed(position) => control(&format!("occurrence{position}"), 1),
         }
     }

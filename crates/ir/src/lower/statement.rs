@@ -59,7 +59,11 @@ impl Lowering<'_> {
                     self.choose_branch(branches, &mut out);
                 }
                 StatementKind::Block(body) => out.extend(self.statements(body)),
-StatementKind::Assign(pairs) if let [(model::Place::Variable(variable), value)] = &pairs[..] => { self.update(*variable, value, &mut out); }
+                StatementKind::Assign(pairs)
+                    if let [(model::Place::Variable(variable), value)] = &pairs[..] =>
+                {
+                    self.update(*variable, value, &mut out);
+                }
                 StatementKind::Return(value) => {
                     self.give_result(value.as_ref(), statement.span, &mut out);
                     out.push(Stmt::Return);

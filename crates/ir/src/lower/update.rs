@@ -58,9 +58,17 @@ impl Lowering<'_> {
         self.fail_if(is_outside(0.into()), Violation::Range(value.span), &mut check);
         if self.verdicts.tallied.contains(&(object, variable)) {
             let care = self.slot(Use::Care(object));
-            let [same, opposite] = [amount >= 0, amount < 0].map(|up| self.slot(Use::Tally(variable, up, object)));
-            let mut tally = Stmt::when(is_outside(opposite.into()), vec![Stmt::set(care, IN_DOUBT), Stmt::Pause]);
-            let total = Expr::binary(Operator::Min, Expr::plus(same, amount.abs()), self.program.slots[same].high);
+            let [same, opposite] =
+                [amount >= 0, amount < 0].map(|up| self.slot(Use::Tally(variable, up, object)));
+            let mut tally = Stmt::when(
+                is_outside(opposite.into()),
+                vec![Stmt::set(care, IN_DOUBT), Stmt::Pause],
+            );
+            let total = Expr::binary(
+                Operator::Min,
+                Expr::plus(same, amount.abs()),
+                self.program.slots[same].high,
+            );
             tally.push(Stmt::set(same, total));
             check = Stmt::branch(Expr::equal(care, CAREFUL), check, tally);
         }
@@ -71,7 +79,11 @@ impl Lowering<'_> {
     /// Whether the step is being taken carefully.
     pub(super) fn is_careful(&mut self) -> Expr {
         let object = self.frame.object();
-        if self.verdicts.tallies(object) { Expr::equal(self.slot(Use::Care(object)), CAREFUL) } else { false.into() }
+        if self.verdicts.tallies(object) {
+            Expr::equal(self.slot(Use::Care(object)), CAREFUL)
+        } else {
+            false.into()
+        }
     }
 }
 

@@ -7,7 +7,10 @@ fn lowered(text: &str) -> Result<Program, Box<Diagnostic>> {
     let (file, errors) = veristate_read::vsm::parse(text, Sources::default().add("m.vsm", text));
     assert_eq!(errors, []);
     let checked = veristate_model::check(&file, &veristate_model::Settings::default());
-    lower(&checked.model.unwrap_or_else(|| panic!("{:?}", checked.diagnostics)), Settings::default())
+    lower(
+        &checked.model.unwrap_or_else(|| panic!("{:?}", checked.diagnostics)),
+        Settings::default(),
+    )
 }
 
 /// Two regions that react to one event with these effects.
@@ -46,9 +49,12 @@ fn regions_that_commute_get_no_scheduler() {
 fn a_program_grows_with_the_diagram_and_not_with_its_configurations() {
     let size = |regions: usize| {
         let region = |i| {
-            format!("region R{i} {{\ninitial -> A{i}\nstate A{i}\nstate B{i}\nA{i} -> B{i} : go\n}}\n")
+            format!(
+                "region R{i} {{\ninitial -> A{i}\nstate A{i}\nstate B{i}\nA{i} -> B{i} : go\n}}\n"
+            )
         };
-        let text = format!("signal go\nmachine M {{\n{}}}", (0..regions).map(region).collect::<String>());
+        let text =
+            format!("signal go\nmachine M {{\n{}}}", (0..regions).map(region).collect::<String>());
         lowered(&text).expect("the model is small").to_string().lines().count()
     };
     assert!(size(40) < 11 * size(4));
