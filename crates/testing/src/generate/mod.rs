@@ -86,7 +86,7 @@ impl Generator {
         objects.iter().for_each(|each| self.stimuli(each));
         self.draft.write("}\n\n");
         for _ in 0..self.dice.between(0, 3) {
-            self.requirement(&objects);
+            self.requirement(&objects, cast);
         }
     }
 
@@ -168,8 +168,10 @@ impl Generator {
         }
     }
 
-    fn requirement(&mut self, objects: &[Objects]) {
-        let (first, second) = (self.claim(objects), self.claim(objects));
+    fn requirement(&mut self, objects: &[Objects], cast: Cast) {
+        let each =
+            objects[0].count.filter(|_| matches!(cast, Cast::Family) && self.dice.chance(50));
+        let [first, second] = [(); 2].map(|()| self.claim(objects, each.is_some()));
         let body = match self.dice.between(0, 7) {
             0..=1 => format!("always ({first} implies {second})"),
             2 => format!("always ({first} or {second})"),
@@ -179,11 +181,12 @@ impl Generator {
             _ => format!("always reachable {first}"),
         };
         let name = self.name("r");
-        self.line(format!("check {name}: {body}"));
+        let index = each.map_or(String::new(), |count| format!("[i: {count}]"));
+        self.line(format!("check {name}{index}: {body}"));
     }
 
-    /// A condition on one object, or on a whole family.
-    fn claim(&mut self, objects: &[Objects]) -> String {
+    /// A condition on one object, or on a whole family. Where `i` is bound, on that member.
+    fn claim(&mut self, objects: &[Objects], binds_i: bool) -> String {
         let objects = &objects[self.dice.between(0, objects.len() - 1)];
         let (object, machine) = (objects.member(), &objects.machine);
         let event = self.dice.one_of(&["a", "b", "p", "v", "v(1)", "v(_)", "ask"]);
@@ -197,7 +200,10 @@ impl Generator {
             4 if self.dice.uses(Feature::Failure, 20) => format!("2 / {object}.x == 1"),
             _ => self.state_atom(&object, machine),
         };
-        match (objects.count, self.dice.one_of(&["forall", "exists", "exists", ""])) {
+        match (
+            objects.count.filter(|_| !binds_i),
+            self.dice.one_of(&["forall", "exists", "exists", ""]),
+        ) {
             (None, _) => format!("({atom})"),
             (Some(_), "") => format!("({})", atom.replace("[i]", "[0]")),
             (Some(count), quantifier) => format!("({quantifier} i in 0..{}: {atom})", count - 1),
