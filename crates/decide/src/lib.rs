@@ -76,7 +76,7 @@ pub fn check(model: &CheckedModel, settings: &Settings, watch: Watch) -> Result<
     let context = Context { model, system, settings, conditions, backend, limits };
     let first = first::pass(&context)?;
     let second = match first.search.stopped {
-        None => second::pass(&context, first.least_states)?,
+        None => second::pass(&context, &first)?,
         Some(_) => second::Verdicts::new(),
     };
     Ok(verdict::outcome(&context, first, second))

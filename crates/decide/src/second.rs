@@ -5,14 +5,17 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use veristate_model::checked::{ObjectId, RequirementId};
 use veristate_model::run::Cause;
-use veristate_search::{Components, GoalId, Graph, GroupId};
+use veristate_search::{
+    AfterError, Components, GoalId, Graph, GroupId, Limits, Tally, first_pass_until,
+};
 
 use crate::conditions::Purpose;
 use crate::engine::{Actor, Condition, Goal, Goals, Grouping, Move};
+use crate::first::Pass;
 use crate::replay::Run;
 use crate::trace::{Halt, Tracer};
 use crate::{
-    BuiltIn, Check, Context, Defect, Error, LARGE, Subject, Trace, Undecided, Violated,
+    BuiltIn, Check, Context, Defect, Error, LARGE, Reduction, Subject, Trace, Undecided, Violated,
     blame, completion,
 };
 
@@ -28,9 +31,8 @@ struct Questions {
     homes: Vec<(RequirementId, usize)>,
 }
 
-/// After a complete first pass, which has shown that there are at least `least_states`. A check that
-/// is left out of the result has nothing against it.
-pub(crate) fn pass(context: &Context, least_states: u64) -> Result<Verdicts, Error> {
+/// After a complete first pass. A check that is left out of the result has nothing against it.
+pub(crate) fn pass(context: &Context, first: &Pass) -> Result<Verdicts, Error> {
     let (model, settings) = (context.model, context.settings);
     let mut verdicts = Verdicts::new();
     let home = |(index, condition): (usize, &Condition)| match condition.purpose {
@@ -46,7 +48,7 @@ pub(crate) fn pass(context: &Context, least_states: u64) -> Result<Verdicts, Err
         stuck_object: settings.wants(BuiltIn::StuckObject) && model.objects.len() > 1,
         homes: context.conditions.iter().enumerate().filter_map(home).collect(),
     };
-    if questions.stuck_object && least_states > most_for_stuck_object(context) {
+    if questions.stuck_object && is_too_large_for_stuck_object(context, first) {
         questions.stuck_object = false;
         verdicts.insert(BuiltIn::StuckObject.into(), Err(Undecided::TooManyStates(LARGE)));
     }
@@ -73,6 +75,20 @@ impl Questions {
 pub(crate) fn states_to_rule_out(context: &Context) -> u64 {
     let states = most_for_stuck_object(context).checked_add(1);
     states.filter(|_| context.settings.wants(BuiltIn::StuckObject)).unwrap_or(0)
+}
+
+/// Merged states tell little of how many there are, and to count is far quicker than to keep edges.
+fn is_too_large_for_stuck_object(context: &Context, first: &Pass) -> bool {
+    let most = most_for_stuck_object(context);
+    let has_merged = first.search.reductions.iter().any(|&it| it != Reduction::PartialOrder);
+    let count = || {
+        let goals = Goals::new(|_| false);
+        let space = context.backend.space(&goals, Grouping::ByObject).states;
+        let limits = Limits { progress: None, ..context.limits };
+        let is_enough = &mut |tally: Tally| tally.states > most;
+        first_pass_until(&*space, &limits, AfterError::KeepGoing, &|_| false, is_enough).states
+    };
+    first.least_states > most || (has_merged && most < u64::MAX && count() > most)
 }
 
 fn most_for_stuck_object(context: &Context) -> u64 {
