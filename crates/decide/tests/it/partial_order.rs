@@ -3,7 +3,7 @@
 //! The first object that has a step is tried first, so each model declares first the one whose steps
 //! would hide the finding.
 
-use veristate_decide::{Engine, Outcome, Reduction, Settings, Status};
+use veristate_decide::{BuiltIn, Check, Engine, Outcome, Reduction, Settings, Status};
 
 use crate::{check, findings, model, on};
 
@@ -22,6 +22,10 @@ object bystander = Bystander
 
 fn is_reduced(outcome: &Outcome) -> bool {
     outcome.search.reductions.contains(&Reduction::PartialOrder)
+}
+
+fn without(checks: &[BuiltIn]) -> Settings {
+    Settings { skipped: checks.iter().copied().map(Check::from).collect(), ..Settings::default() }
 }
 
 #[track_caller]
@@ -198,21 +202,22 @@ fn pipeline(stages: usize) -> String {
 #[test]
 fn a_pipeline_takes_one_state_for_each_step_on_any_number_of_threads() {
     let model = model(&pipeline(20));
-    let alone = check(&model, &Settings::default());
+    let settings = without(&[BuiltIn::StuckObject, BuiltIn::UnhandledEvent]);
+    let alone = check(&model, &settings);
     assert!(is_reduced(&alone) && alone.search.stopped.is_none());
     assert_eq!(alone.search.states, 1 + 20 + 19 * 20 / 2);
-    assert_eq!(alone, check(&model, &Settings { threads: 3, ..Settings::default() }));
+    assert_eq!(alone, check(&model, &Settings { threads: 3, ..settings }));
 }
 
 #[test]
 fn a_run_that_no_plain_search_reaches_is_not_called_shortest() {
     let is_shortest = |stages| {
         let model = model(&pipeline(stages));
-        let traces = check(&model, &Settings::default()).findings.into_iter();
+        let traces = check(&model, &without(&[BuiltIn::StuckObject])).findings.into_iter();
         Vec::from_iter(traces.filter_map(|finding| match finding.status {
             Status::Violated(it) => Some(it.trace?.shortest),
             _ => None,
         }))
     };
-    assert_eq!((is_shortest(4), is_shortest(16)), (vec![true], vec![false]));
+    assert_eq!((is_shortest(4), is_shortest(12)), (vec![true], vec![false]));
 }

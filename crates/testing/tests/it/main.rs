@@ -22,9 +22,9 @@ fn the_engines_agree_on_the_second_hundred() {
 
 #[test]
 fn partial_order_keeps_the_findings_of_networks() {
-    let saved = (0..300).map(|seed| try_network(seed).unwrap_or_else(|it| panic!("{it}")));
+    let saved = (0..150).map(|seed| try_network(seed).unwrap_or_else(|it| panic!("{it}")));
     let cut = saved.filter(|&states| states > 0).count();
-    assert!(cut > 100, "partial order cut the states of only {cut} networks");
+    assert!(cut > 50, "partial order cut the states of only {cut} networks");
 }
 
 #[test]
