@@ -62,7 +62,7 @@ pub(crate) struct Pages {
 
 enum Owner {
     Heap { _words: Vec<AtomicU64> },
-    Mapped(MmapMut),
+    Mapped(#[cfg_attr(not(target_os = "linux"), expect(dead_code))] MmapMut),
 }
 
 // SAFETY: `start` points to atomics that `owner` keeps alive, and both owners are `Send` and `Sync`.
@@ -130,19 +130,19 @@ impl Words for Pages {
         }
     }
 
+    #[cfg(target_os = "linux")]
     fn release(&self, range: Range<usize>) {
         let Owner::Mapped(map) = &self.owner else { return };
         let words = &self.words()[range];
-        let offset = words.as_ptr().addr() - map.as_ptr().addr();
         // Whole huge pages alone, since the system would round outwards, over words still in use.
-        let start = offset.next_multiple_of(HUGE_PAGE);
-        let end = (offset + size_of_val(words)) / HUGE_PAGE * HUGE_PAGE;
+        let start = words.as_ptr().addr().next_multiple_of(HUGE_PAGE);
+        let end = words.as_ptr_range().end.addr() / HUGE_PAGE * HUGE_PAGE;
         if start < end {
+            let offset = start - map.as_ptr().addr();
             // SAFETY: the range lies in a private anonymous mapping, where this zeroes it. It is only
             // ever seen as atomics, which others may change.
-            #[cfg(target_os = "linux")]
             let _ = unsafe {
-                map.unchecked_advise_range(memmap2::UncheckedAdvice::DontNeed, start, end - start)
+                map.unchecked_advise_range(memmap2::UncheckedAdvice::DontNeed, offset, end - start)
             };
         }
     }
