@@ -258,7 +258,7 @@ impl Judge<'_, '_> {
             vertex.subject
         );
         Err(Diagnostic::error(vertex.span, message)
-            .with_hint("put a choice or a state on the cycle")
+            .with_hint("put a choice or a state on the cycle, or pass `--engine reference`")
             .into())
     }
 
