@@ -175,7 +175,7 @@ pub enum Undecided {
     TooManyStates(u64),
     /// Requirements of this form, such as `leads to`, cannot be decided.
     Form(&'static str),
-    /// Its condition has no value in some state, and `range`, which would say where, is skipped.
+    /// Its condition has no value in some state.
     ConditionFails,
 }
 

@@ -10,8 +10,8 @@ use crate::first::Pass;
 use crate::replay::Run;
 use crate::second::Verdicts;
 use crate::{
-    BuiltIn, Check, Context, Defect, Finding, Outcome, Status, Subject, Trace, Undecided, Violated,
-    blame, coverage,
+    BuiltIn, Check, Context, Defect, Finding, Outcome, Search, Status, Subject, Trace, Undecided,
+    Violated, blame, coverage,
 };
 
 pub(crate) fn outcome(context: &Context, first: Pass, second: Verdicts) -> Outcome {
@@ -27,6 +27,11 @@ pub(crate) fn outcome(context: &Context, first: Pass, second: Verdicts) -> Outco
         };
         evidence.decided.insert(check, verdict);
     }
+    // A limit that a later pass reaches is no pass either, even if only a warning was at stake.
+    let stopped = first.search.stopped.or(second.values().find_map(|verdict| match verdict {
+        Err(Undecided::CutShort(limit)) => Some(*limit),
+        _ => None,
+    }));
     evidence.decided.extend(second);
     evidence.decided.insert(BuiltIn::Timelock.into(), Ok(Vec::new()));
     evidence.doubt(context, &first.met);
@@ -38,7 +43,7 @@ pub(crate) fn outcome(context: &Context, first: Pass, second: Verdicts) -> Outco
         let statuses = evidence.statuses(context, check, cut_short);
         findings.extend(statuses.into_iter().map(|status| Finding { check, status }));
     }
-    Outcome { search: first.search, findings }
+    Outcome { search: Search { stopped, ..first.search }, findings }
 }
 
 #[derive(Default)]
@@ -68,11 +73,12 @@ impl Evidence {
                 self.decided.insert(Check::Requirement(id), Err(Undecided::Form(form)));
             }
         }
-        // Otherwise the condition's failure is a finding of its own.
-        for goal in met.iter().filter(|_| !context.settings.wants(BuiltIn::Range)) {
-            if let Goal::FailedCondition(index, _) = *goal {
-                let check = context.conditions[index].purpose.check();
-                self.decided.insert(check, Err(Undecided::ConditionFails));
+        for goal in met {
+            let Goal::FailedCondition(index, _) = *goal else { continue };
+            let purpose = context.conditions[index].purpose;
+            let is_of_all_states = matches!(purpose, Purpose::Invariant(..) | Purpose::Breach(_));
+            if is_of_all_states || !context.settings.wants(BuiltIn::Range) {
+                self.decided.insert(purpose.check(), Err(Undecided::ConditionFails));
             }
         }
     }

@@ -146,9 +146,7 @@ impl Execution<'_> {
         let interrupted = turn.interrupted.as_ref().map(|(it, _)| it.branch);
         let mut running = turn.branches.iter().filter(|&&it| Some(it) != interrupted);
         running.find_map(|&branch| match self.next(branch) {
-            Next::Passage(Passage::Traverse(it)) if !self.journal.expects(Action::Traverse(it)) => {
-                None
-            }
+            Next::Passage(Passage::Traverse(it)) if !self.journal.lets_pass(it) => None,
             Next::Passage(passage) => Some((branch, passage)),
             Next::Acts(_) => None,
         })

@@ -33,7 +33,7 @@ impl<'a> Guide<'a> {
     pub fn follow(&mut self, action: Action) {
         if self.rest().first() == Some(&action) {
             self.followed += 1;
-        } else {
+        } else if !(self.is_exhausted() && matches!(action, Action::Traverse(_))) {
             self.strayed = true;
         }
     }
@@ -69,6 +69,12 @@ impl Journal<'_> {
     /// Whether the action may come next.
     pub fn expects(&self, action: Action) -> bool {
         self.guide.is_none_or(|guide| guide.rest().first() == Some(&action))
+    }
+
+    /// Whether a segment with no effect may be traversed now. The label of a livelock may end just
+    /// before one, since that is no action.
+    pub fn lets_pass(&self, segment: TransitionId) -> bool {
+        self.expects(Action::Traverse(segment)) || self.guide.is_some_and(|it| it.is_exhausted())
     }
 
     /// Whether the path may be picked.

@@ -59,6 +59,12 @@ impl<'a> Race<'a> {
             Some((Lead { pass, has_put_off: true, .. }, order)) => {
                 return Self::merged(pass, plain, space, order);
             }
+            // Both ran out, and the plain search may have found errors on its way.
+            Some((Lead { pass, .. }, _))
+                if pass.stopped.is_some() && plain.stopped == Some(Stop::Memory) =>
+            {
+                plain
+            }
             Some((Lead { pass, .. }, _)) => pass,
             None => plain,
         };

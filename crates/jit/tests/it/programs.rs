@@ -50,6 +50,7 @@ impl Generator {
             name: "only".into(),
             start,
             scheduler,
+            care: None,
             finished,
             suspended,
             pool: None,
@@ -139,7 +140,7 @@ impl Generator {
                 self.costly = outer.min(costly);
                 let mut body = self.block(size, depth + 1);
                 self.costly = outer.saturating_sub(2 * costly);
-                body.push(Stmt::Assign(counter.into(), Expr::add(counter, 1)));
+                body.push(Stmt::Assign(counter.into(), Expr::plus(counter, 1)));
                 into.push(Stmt::Assign(counter.into(), 0.into()));
                 into.push(Stmt::While(Expr::binary(Operator::Less, counter, 2), body));
             }

@@ -81,7 +81,7 @@ fn undecided(id: &str, why: Undecided) -> Remark {
         ))
         .with_hint(format!("`--deny {id}` or `--only {id}` asks for it")),
         Undecided::ConditionFails => Remark::new("its condition has no value in some state")
-            .with_hint("the check `range`, which is left out, shows where"),
+            .with_hint("the check `range` shows where"),
         Undecided::Form(form) => {
             Remark::new(format!("a requirement of the form `{form}` cannot be decided yet"))
                 .with_hint(format!(

@@ -11,6 +11,7 @@ machine Counters {
   var x: 0..99999 = 0
   var y: 0..99999 = 0
   var z: 0..99999 = 0
+  invariant x + y + z < 300000
   initial -> On
   state On {
     on a / x = (x + 1) % 100000
