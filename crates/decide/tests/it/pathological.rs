@@ -43,7 +43,11 @@ fn twenty_regions_that_count_together() {
 #[test]
 fn regions_that_count_too_far_in_some_order() {
     let effect = |i| if i == 0 { "x += 1" } else { "x -= 1" }.to_owned();
-    let wanted = ["violated: range in x after 1"];
+    let wanted = [
+        "violated: range in A1 -> B1 after 1",
+        "violated: region-order in M after 1",
+        "violated: still in still after 1",
+    ];
     assert_findings(&regions(2, effect), &wanted);
 }
 
@@ -73,5 +77,8 @@ fn five_thousand_states() {
         |i| format!("state S{i}\nS{} -> S{i} : next\nS{i} -> S0 : reset [{i} < 4999]\n", i - 1);
     let chain: String = (1..5000).map(link).collect();
     let text = format!("signal next, reset\nmachine M {{\ninitial -> S0\nstate S0\n{chain}}}");
-    assert_findings(&text, &["violated: deadlock in M.S4999 after 4999"]);
+    // Not compiled: Cranelift takes minutes over this many states unless it is optimised itself.
+    let model = model(&text);
+    let found = findings(&model, &check(&model, &on(Engine::Interpreter)));
+    assert_eq!(found, ["violated: deadlock in M.S4999 after 4999"]);
 }

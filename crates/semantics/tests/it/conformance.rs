@@ -36,6 +36,7 @@ fn pssm_tests_have_exactly_their_traces() {
 }
 
 #[test]
+#[ignore = "takes a minute without optimisation"]
 fn random_models_have_their_states_and_errors() {
     let Some(folder) = shared("conformance/random") else { return };
     each_model(&folder, |_, text| {

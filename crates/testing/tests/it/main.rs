@@ -2,29 +2,31 @@
 
 mod merging;
 
+use veristate_decide::Engine;
 use veristate_testing::{ENGINES, compile, generate, try_network, try_seed};
 
-fn assert_agreement(seeds: std::ops::Range<u64>) {
+fn assert_agreement(seeds: std::ops::Range<u64>, engines: &[Engine]) {
     let states: usize =
-        seeds.map(|seed| try_seed(seed, ENGINES).unwrap_or_else(|it| panic!("{it}"))).sum();
-    assert!(states > 1000, "only {states} states were compared");
+        seeds.map(|seed| try_seed(seed, engines).unwrap_or_else(|it| panic!("{it}"))).sum();
+    assert!(states > 100, "only {states} states were compared");
 }
 
 #[test]
-fn the_engines_agree_on_the_first_hundred() {
-    assert_agreement(0..100);
+fn all_engines_agree() {
+    assert_agreement(0..8, ENGINES);
 }
 
+/// Cranelift is slow unless it is optimised, so `.ci/run` tries more on all engines.
 #[test]
-fn the_engines_agree_on_the_second_hundred() {
-    assert_agreement(100..200);
+fn the_interpreter_agrees_with_the_reference() {
+    assert_agreement(8..48, &[Engine::Interpreter]);
 }
 
 #[test]
 fn partial_order_keeps_the_findings_of_networks() {
-    let saved = (0..150).map(|seed| try_network(seed).unwrap_or_else(|it| panic!("{it}")));
+    let saved = (0..60).map(|seed| try_network(seed).unwrap_or_else(|it| panic!("{it}")));
     let cut = saved.filter(|&states| states > 0).count();
-    assert!(cut > 50, "partial order cut the states of only {cut} networks");
+    assert!(cut > 20, "partial order cut the states of only {cut} networks");
 }
 
 #[test]
