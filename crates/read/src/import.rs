@@ -10,7 +10,7 @@ use veristate_model::syntax::{File, Import, Item, Name};
 use veristate_model::{Diagnostic, FileId};
 
 use crate::document::{Counts, Diagram, DiagramKind, Unread};
-use crate::drawing::{Content, Drawing};
+use crate::drawing::{Assumption, Content, Drawing};
 use crate::entry::{self, Contents, Elements};
 use crate::files::{Loaded, Loader};
 use crate::sketch::environment::{self, Open};
@@ -59,6 +59,22 @@ fn take_imports(file: &mut File) -> Vec<Import> {
 
 fn is_declaration(item: &Item) -> bool {
     !matches!(item, Item::Object(_) | Item::Environment(_) | Item::Check(_) | Item::Option(..))
+}
+
+/// The declarations among `items`. A pass must not seem to cover the requirements that stay behind.
+fn declarations(mut items: Vec<Item>, whole: &mut Diagram) -> Vec<Item> {
+    for item in &items {
+        if let Item::Check(check) = item {
+            whole.assumptions.push(Assumption {
+                id: "imported-requirement",
+                reading: "the requirements of an imported file are not checked here",
+                subject: check.name.text.clone(),
+                span: check.name.span,
+            });
+        }
+    }
+    items.retain(is_declaration);
+    items
 }
 
 struct Importer<'a> {
@@ -122,7 +138,7 @@ impl Importer<'_> {
             only(machines.collect(), alias)?.name = alias.clone();
         }
         add(&mut self.diagram.counts, file.counts().into());
-        self.items.extend(file.items.into_iter().filter(is_declaration));
+        self.items.extend(declarations(file.items, self.diagram));
         Ok(())
     }
 }
@@ -205,7 +221,7 @@ fn absorb(diagram: Diagram, items: &mut Vec<Item>, whole: &mut Diagram) {
     if diagram.kind == DiagramKind::Sequence {
         items.push(Item::Scenario(Name::new(diagram.name, diagram.span)));
     }
-    items.extend(diagram.model.into_iter().flat_map(|model| model.items).filter(is_declaration));
+    items.extend(diagram.model.into_iter().flat_map(|model| declarations(model.items, whole)));
     add(&mut whole.counts, diagram.counts);
     whole.is_sketch |= diagram.is_sketch;
     whole.assumptions.extend(diagram.assumptions);

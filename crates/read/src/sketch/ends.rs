@@ -17,7 +17,18 @@ const END_WORDS: &str = "abandoned abort aborted accepted archived canceled canc
     fault faulted final finalized finish finished halt halted invalid killed panic refunded refused \
     rejected removed revoked shutdown stop stopped succeeded success successful terminal terminate \
     terminated timedout timeout dismissed dropped excluded filteredout ignored ruledout screenedout \
-    skipped withdrawn";
+    skipped withdrawn finalised \
+    abgebrochen abgelehnt abgeschlossen beendet ende fehler fehlgeschlagen fertig geschlossen storniert \
+    annulé annulée échec erreur fermé fermée fin terminé terminée \
+    cancelada cancelado cerrado completado concluído erro falha fallido fechado finalizado rechazado \
+    завершен завершён закрыт отменен отменён ошибка";
+
+/// The same in scripts that put no space between words, where the name ends with one.
+const END_SUFFIXES: &str = "取消 失败 失敗 完成 结束 結束 关闭 關閉 错误 錯誤 拒绝 终止 成功 \
+    完了 終了 エラー キャンセル 완료 실패 취소 종료 오류";
+
+/// "Not yet" and "waiting for" in those scripts.
+const GOES_ON_SIGNS: [char; 3] = ['未', '待', '미'];
 
 pub(super) fn read(graph: &mut Graph, notes: &mut Notes) {
     let finals = graph.of_kind(|kind| kind == VertexKind::Final);
@@ -87,7 +98,9 @@ fn names_an_end(name: &str) -> bool {
     let is_end = |word: &str| END_WORDS.split(' ').any(|each| each == word);
     let goes_on =
         words.iter().any(|word| ["not", "wait", "waiting", "await", "awaiting"].contains(word));
-    !goes_on && (is_end(&words.concat()) || words.iter().any(|word| is_end(word)))
+    let has_suffix =
+        END_SUFFIXES.split(' ').any(|each| name.ends_with(each)) && !name.contains(GOES_ON_SIGNS);
+    !goes_on && (has_suffix || is_end(&words.concat()) || words.iter().any(|word| is_end(word)))
 }
 
 /// `veristate: maybe idle S`: a deadlock in each of `paths` is only a warning.
@@ -134,10 +147,14 @@ mod tests {
 
     #[test]
     fn a_word_of_the_name_marks_an_end() {
-        for name in ["error", "PaymentFailed", "ORDER_CANCELLED", "Timed out", "Done2"] {
+        for name in
+            ["error", "PaymentFailed", "ORDER_CANCELLED", "Timed out", "Done2", "Fehler", "已取消"]
+        {
             assert!(names_an_end(name), "{name}");
         }
-        for name in ["UPDATING", "Pending", "NotDone", "WaitUntilDone", "Terror"] {
+        for name in
+            ["UPDATING", "Pending", "NotDone", "WaitUntilDone", "Terror", "未完成", "取消中"]
+        {
             assert!(!names_an_end(name), "{name}");
         }
     }

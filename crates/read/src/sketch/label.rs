@@ -27,20 +27,26 @@ pub(super) fn split(label: &Text) -> LabelWords {
     words
 }
 
-/// What stands before the effect: a slash that does not join two words of prose, or a rule of
-/// dashes on a line of its own.
+/// What stands before the effect: a slash that is in no request's path and does not join two words
+/// of prose, or a rule of dashes on a line of its own.
 pub(super) fn separator(label: &str) -> Option<Range<usize>> {
     static RULE: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?m)^ *--+ *$"));
+    static REQUEST: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r"\b(?:GET|HEAD|POST|PUT|PATCH|DELETE|OPTIONS)\s+/\S+"));
     if let Some(rule) = RULE.find(label) {
         return Some(rule.range());
     }
     let is_one_word = !label.contains(char::is_whitespace);
+    let request = REQUEST.find(label).filter(|it| !it.as_str().contains(['(', ';']));
+    let request = request.map_or(0..0, |it| it.range());
     let separates = |at: usize| {
         let (before, after) = (&label[..at], &label[at + 1..]);
         let joins_words =
             before.ends_with(is_word_character) && after.starts_with(is_word_character);
         let is_double = before.ends_with('/') || after.starts_with('/');
-        !is_double && (!joins_words || is_one_word || starts_like_code(after))
+        !is_double
+            && !request.contains(&at)
+            && (!joins_words || is_one_word || starts_like_code(after))
     };
     let mut slashes = scan::top_level(label).filter(|&(_, character)| character == '/');
     slashes.find(|&(at, _)| separates(at)).map(|(at, _)| at..at + 1)

@@ -10,6 +10,7 @@ use crate::drawing::{ArrowKind, VertexKind};
 /// Leaves out pseudostates with no arrows, and reads connection points that connect nothing and
 /// arrows whose kind or target cannot be meant as UML has it.
 pub(super) fn read(graph: &mut Graph, notes: &mut Notes) {
+    leave_out_stray_starts(graph, notes);
     for id in graph.of_kind(|kind| !matches!(kind, VertexKind::State | VertexKind::Final)) {
         let (node, name) = (&graph.nodes[id], graph.called(id).to_owned());
         let (kind, span) = (node.kind, node.span);
@@ -36,6 +37,33 @@ pub(super) fn read(graph: &mut Graph, notes: &mut Notes) {
     }
     graph.edge_ids().into_iter().for_each(|edge| read_kind(graph, edge, notes));
     graph.roots.clone().into_iter().for_each(|root| merge_top_regions(graph, root, notes));
+}
+
+/// An initial arrow into a region beside its own would enter their state anew without end. It
+/// comes of using one name in two regions, where the name stands for one state.
+fn leave_out_stray_starts(graph: &mut Graph, notes: &mut Notes) {
+    for initial in graph.of_kind(|kind| kind == VertexKind::Initial) {
+        let Some(own) = graph.nodes[initial].region else { continue };
+        for edge in graph.outgoing(initial) {
+            let (target, span) = (graph.edges[edge].target, graph.edges[edge].span);
+            let around = graph.ancestry(target).filter_map(|each| graph.nodes[each].region);
+            let owner = graph.regions[own].owner;
+            let beside = around.filter(|&it| it != own && graph.regions[it].owner == owner);
+            if beside.count() == 0 {
+                continue;
+            }
+            let name = graph.called(target);
+            let message =
+                format!("this initial arrow is left out, since `{name}` lies in another region");
+            notes.diagnostics.push(
+                Diagnostic::warning(span, message)
+                    .of_check("orthogonality")
+                    .about(name)
+                    .with_hint("a state lies in one region only; give each region states with names of their own"),
+            );
+            graph.edges[edge].removed = true;
+        }
+    }
 }
 
 /// Whether the arrows at a connection point run as its kind says. Triggers out of one are left

@@ -176,6 +176,7 @@ fn read_system(parts: &[Part], setting: &Setting, diagram: &mut Diagram) -> Open
     let maybe_idle: Vec<_> = comments.iter().flat_map(|each| each.maybe_idle.clone()).collect();
     let mut notes = Notes::default();
     let mut graph = build::graph(parts, &diagram.name, is_exact, &mut notes);
+    names::warn_of_lost_letters(&graph, &mut notes);
     if !is_exact {
         habits::see_through(&mut graph, setting.strict, &mut notes);
     }

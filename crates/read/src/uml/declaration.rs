@@ -54,8 +54,8 @@ pub(super) fn generals(classifier: Node<'_>) -> impl Iterator<Item = Node<'_>> {
     all.filter_map(|each| each.get("general"))
 }
 
-/// A classifier's own attributes, then those that it inherits.
-fn properties(classifier: Node<'_>) -> impl Iterator<Item = Node<'_>> {
+/// The classifier, then all that it specialises, directly or not.
+pub(super) fn with_generals(classifier: Node<'_>) -> Vec<Node<'_>> {
     let mut lineage = vec![classifier];
     let mut next = 0;
     while let Some(&known) = lineage.get(next) {
@@ -66,7 +66,12 @@ fn properties(classifier: Node<'_>) -> impl Iterator<Item = Node<'_>> {
         }
         next += 1;
     }
-    lineage.into_iter().flat_map(|each| each.children_of_class("Property"))
+    lineage
+}
+
+/// A classifier's own attributes, then those that it inherits.
+fn properties(classifier: Node<'_>) -> impl Iterator<Item = Node<'_>> {
+    with_generals(classifier).into_iter().flat_map(|each| each.children_of_class("Property"))
 }
 
 /// What a signal or a call carries.

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 use rustc_hash::FxHashSet;
 
-use super::{Habit, Node, value};
+use super::{Habit, Node, declaration, value};
 use crate::drawing::{Assumption, Label, Text, Trigger, not_understood};
 use veristate_model::Diagnostic;
 
@@ -168,6 +168,23 @@ impl<'a> Labels<'a> {
             self.warn(owner, subject, format!("a behaviour of `{subject}` is left out: {why}"));
         }
         texts
+    }
+
+    /// In UML a trigger on a general signal also takes its special ones, and in a model it does not.
+    pub fn warn_of_general_signals(&mut self, machine: Node) {
+        let mut named = FxHashSet::default();
+        let signals: Vec<Node> =
+            self.signals.iter().copied().filter(|&it| named.insert(it)).collect();
+        for signal in signals {
+            let mut generals = declaration::with_generals(signal).into_iter().skip(1);
+            let general = generals.find(|each| named.contains(each)).and_then(Node::name);
+            if let Some((special, general)) = signal.name().zip(general) {
+                let message = format!(
+                    "`{special}` is a kind of `{general}`, but the triggers on `{general}` are read as not taking it"
+                );
+                self.warn(machine, special, message);
+            }
+        }
     }
 
     pub fn assume(&mut self, habit: Habit, subject: &str, place: Node) {

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use veristate_decide::{
     self as decide, Check, Defect, Finding, Outcome, Subject, Undecided, Violated,
 };
-use veristate_model::checked::CheckedModel;
+use veristate_model::checked::{CheckedModel, Transition};
 use veristate_model::run::Action;
 
 use super::effort::stopped;
@@ -20,6 +20,7 @@ pub fn of(outcome: &Outcome, writer: &Writer, policy: &Policy) -> Vec<CheckResul
     fold_casualties(&findings, &mut results);
     fold_later_segments(&findings, &mut results, writer.model);
     fold_shared_runs(&findings, &mut results);
+    fold_supplied_starts(&findings, &mut results, writer);
     results
 }
 
@@ -100,6 +101,17 @@ fn violation(finding: &Finding) -> Option<&Violated> {
     }
 }
 
+fn dead_transition<'a>(finding: &Finding, model: &'a CheckedModel) -> Option<&'a Transition> {
+    match violation(finding)? {
+        Violated {
+            defect: Defect::DeadTransition { .. },
+            subject: Subject::Transition(id),
+            ..
+        } => Some(&model.transitions[*id]),
+        _ => None,
+    }
+}
+
 /// What is out of reach only because a state is, is counted in that state's finding.
 fn fold_consequences(findings: &[&Finding], results: &mut [CheckResult], model: &CheckedModel) {
     let violations =
@@ -161,18 +173,10 @@ fn fold_casualties(findings: &[&Finding], results: &mut [CheckResult]) {
 
 /// A segment is dead as a matter of course if all ways to its pseudostate are.
 fn fold_later_segments(findings: &[&Finding], results: &mut [CheckResult], model: &CheckedModel) {
-    let dead_one = |finding: &Finding| match violation(finding)? {
-        Violated {
-            defect: Defect::DeadTransition { .. },
-            subject: Subject::Transition(id),
-            ..
-        } => Some(&model.transitions[*id]),
-        _ => None,
-    };
     // In the order of the text, so that the first segment of a cycle is never folded.
     let mut earlier = BTreeSet::new();
     for (finding, result) in findings.iter().zip(results) {
-        let Some(transition) = dead_one(finding) else { continue };
+        let Some(transition) = dead_transition(finding, model) else { continue };
         let source = &model.vertices[transition.sources[0]];
         result.folded |= source.pseudostate().is_some()
             && !source.incoming.is_empty()
@@ -188,5 +192,15 @@ fn fold_shared_runs(findings: &[&Finding], results: &mut [CheckResult]) {
         if let Some(Defect::Deadlock { blocked }) = violation(finding).map(|it| &it.defect) {
             result.folded = !told.insert(blocked);
         }
+    }
+}
+
+/// Nobody drew a start that the reader supplied, so nobody needs a warning that it never fires.
+fn fold_supplied_starts(findings: &[&Finding], results: &mut [CheckResult], writer: &Writer) {
+    let starts = writer.drawn.assumptions.iter().filter(|it| it.id == "start");
+    let supplied: BTreeSet<_> = starts.map(|it| it.span).collect();
+    for (finding, result) in findings.iter().zip(results) {
+        result.folded |= result.severity == Severity::Warning
+            && dead_transition(finding, writer.model).is_some_and(|it| supplied.contains(&it.span));
     }
 }

@@ -73,3 +73,10 @@ fn states_may_nest_deeply() {
     folder.run("check deep.vsm").exits(1).says("S199");
     folder.run("simulate deep.vsm").exits(0).says("S199");
 }
+
+#[test]
+fn a_name_that_is_not_in_utf_8_is_warned_of() {
+    let folder = Folder::with(&[]);
+    folder.write("latin.mmd", b"stateDiagram-v2\n[*] --> \xc4\n\xc4 --> \xd6 : go\n");
+    folder.run("check latin.mmd").exits(0).says("this name is not in UTF-8");
+}

@@ -132,3 +132,17 @@ fn colour_is_only_for_those_who_want_it() {
     let forced = command(folder.path(), &["check", "door.vsm"]).env("CLICOLOR_FORCE", "1").output();
     assert!(forced.unwrap().stdout.starts_with(b"\x1b["));
 }
+
+#[test]
+fn a_start_that_nobody_drew_is_not_reported_as_dead() {
+    let diagram = "@startuml\nstate On {\n  Low --> High : up\n}\n[*] --> Low\nOn --> Off : cut\nOff --> On[H] : mend\n@enduml\n";
+    assert_snapshot!(check("fan.puml", diagram, &[]).exits(0));
+}
+
+#[test]
+fn one_name_in_two_regions_is_a_warning() {
+    let region = "  [*] --> Off\n  Off --> On : press\n";
+    let diagram =
+        format!("stateDiagram-v2\n[*] --> Keys\nstate Keys {{\n{region}  --\n  [*] --> Off\n}}\n");
+    assert_snapshot!(check("keys.mmd", &diagram, &[]).exits(0));
+}

@@ -49,6 +49,7 @@ pub(super) fn draw<'a>(
     for habit in &machine.data().habits {
         builder.labels.assume(*habit, name.unwrap_or_default(), machine);
     }
+    builder.labels.warn_of_general_signals(machine);
     let Builder { machine: mut content, labels, directives, submachines, .. } = builder;
     declaration::declare(&lineage, &labels.signals, attributes, &mut content);
     content.element = Some(key(machine));

@@ -14,6 +14,12 @@ super::cases! { strict: false;
         A --> A : set [mode == Fast]
         A --> A : set [mode == Slow]"
 
+    the_path_of_a_request_starts_no_effect: r"
+        [*] --> A
+        A --> B : POST /jobs/{id}/start / notify()
+        A --> C : POST /jobs/{id}/cancel
+        B --> A : DELETE /clear()"
+
     many_prose_guards_share_one_unknown: r"
         [*] --> A
         A --> A : go [a]

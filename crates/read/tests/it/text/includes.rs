@@ -76,3 +76,9 @@ fn absent_styles_and_the_standard_library_are_skipped() {
     let lines = "!include themes/dark.iuml\n!include our.skin\n!include <office/Users/user>\nstate A $pale #$edge";
     assert_eq!(warnings(lines), [""; 0]);
 }
+
+#[test]
+fn only_a_whole_word_marks_a_missing_file_as_styling() {
+    assert_eq!(warnings("!include logout.iuml\n!include silicon/parts.iuml").len(), 2);
+    assert!(warnings("!include ourLogo.iuml\n!include skinparams.iuml").is_empty());
+}

@@ -97,3 +97,18 @@ fn machines_with_a_transition_between_them_are_one() {
            </region></packagedElement>"#
     )));
 }
+
+#[test]
+fn triggers_on_a_signal_and_on_its_general_are_warned_of() {
+    let signals = r#"<packagedElement xmi:type="uml:Signal" xmi:id="alarm" name="Alarm"/>
+        <packagedElement xmi:type="uml:Signal" xmi:id="fire" name="Fire"><generalization general="alarm"/></packagedElement>
+        <packagedElement xmi:type="uml:SignalEvent" xmi:id="onAlarm" signal="alarm"/>
+        <packagedElement xmi:type="uml:SignalEvent" xmi:id="onFire" signal="fire"/></uml:Model>"#;
+    let machine = region(
+        r#"<subvertex xmi:type="uml:State" xmi:id="a" name="A"/>
+           <transition source="a" target="a"><trigger event="onAlarm"/></transition>
+           <transition source="a" target="a"><trigger event="onFire"/></transition>"#,
+    );
+    let outline = outline(machine.replace("</uml:Model>", signals));
+    assert!(outline.contains("`Fire` is a kind of `Alarm`"), "{outline}");
+}

@@ -1,5 +1,7 @@
 //! `!include` and its kin. Only files of the project are read; nothing is ever fetched.
 
+use heck::ToSnakeCase;
+
 use super::{Outcome, Preprocessor, unknown};
 use crate::text::line::{Line, keyword};
 use crate::text::plantuml::source;
@@ -37,12 +39,13 @@ impl Preprocessor<'_, '_, '_> {
     }
 }
 
-/// Whether a file's name, or its folder's, says that it holds only styling.
+/// Whether a file's name, or its folder's, says that it holds only styling. Whole words decide,
+/// so `logout` is no logo.
 fn is_style(path: &str) -> bool {
     let words = pattern!(
-        r"(?i-u:style|skin|theme|colou?r|palette|font|sprite|icon|logo|legend|layout|\.css$)"
+        r"(?:^|_)(?:[a-z]*(?:style|theme)|styling|stylesheet|skin|skinparam|colou?r|palette|font|sprite|icon|logo|legend|layout|css)s?[0-9]*(?:_|$)"
     );
-    path.rsplit(['/', '\\']).take(2).any(|name| words.is_match(name))
+    path.rsplit(['/', '\\']).take(2).any(|name| words.is_match(&name.to_snake_case()))
 }
 
 /// The diagram that `part` numbers or names, else the first, else the whole file.
