@@ -1,7 +1,7 @@
 //! Groups as machine code, each compiled once interpreting it has cost about as much.
 
 use std::sync::OnceLock;
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 use veristate_ir::{ConditionId, Footprint, ProcedureId, Program};
 use veristate_jit::{Alarm, Bare, BareRunner, Compiler, Ended, Output, Task};
@@ -11,7 +11,7 @@ use super::{Executable, Groups, OneByOne, ProgramSpace, Work};
 use crate::Engine;
 use crate::engine::Goal;
 
-/// A group is interpreted at so many states first, and at so many more for each of its statements.
+/// A group is interpreted at so many states or steps first, and at so many more for each of its statements.
 const WARM_UP: usize = 1000;
 const WARM_UP_FOR_A_STATEMENT: usize = 4;
 /// Up to this many bytes of successors are not worth a look at the process's memory.
@@ -26,7 +26,8 @@ pub(super) struct MachineCode<'a> {
 struct Lazy {
     /// `None` for a group that is never compiled.
     warm_up: Option<usize>,
-    asked: AtomicUsize,
+    interpreted: AtomicUsize,
+    is_claimed: AtomicBool,
     code: OnceLock<Option<GroupCode>>,
 }
 
@@ -47,19 +48,23 @@ impl<'a> MachineCode<'a> {
         };
         let lazy = |work| Lazy {
             warm_up: warm_up(work),
-            asked: AtomicUsize::new(0),
+            interpreted: AtomicUsize::new(0),
+            is_claimed: AtomicBool::new(false),
             code: OnceLock::new(),
         };
         Self { executable, groups: groups.work.iter().map(lazy).collect() }
     }
 
-    /// The code of a group that is asked about `count` more states, if it is due. One thread compiles
-    /// it, while the others go on without.
-    fn get(&self, groups: &Groups, group: usize, count: usize) -> Option<&GroupCode> {
+    pub fn note_interpreted(&self, group: GroupId, count: usize) {
+        self.groups[group.0 as usize].interpreted.fetch_add(count, Ordering::Relaxed);
+    }
+
+    /// The code of a group, if it is due. One thread compiles it, while the others go on without.
+    fn get(&self, groups: &Groups, group: usize) -> Option<&GroupCode> {
         let lazy = &self.groups[group];
         let warm_up = lazy.warm_up?;
-        let before = lazy.asked.fetch_add(count, Ordering::Relaxed);
-        if warm_up == 0 || (before..before + count).contains(&warm_up) {
+        let is_due = lazy.interpreted.load(Ordering::Relaxed) >= warm_up;
+        if warm_up == 0 || (is_due && !lazy.is_claimed.swap(true, Ordering::Relaxed)) {
             lazy.code.get_or_init(|| self.compile(groups, group));
         }
         lazy.code.get()?.as_ref()
@@ -132,8 +137,7 @@ impl<'a> MachineWorker<'a> {
     ) -> Result<bool, Stop> {
         let (space, group) = (self.space, group.0 as usize);
         if self.runners[group].is_none() {
-            self.runners[group] =
-                space.code.get(&space.groups, group, from.len()).map(GroupRunner::new);
+            self.runners[group] = space.code.get(&space.groups, group).map(GroupRunner::new);
         }
         let Some(runner) = &mut self.runners[group] else { return Ok(false) };
         let work = &space.groups.work[group];

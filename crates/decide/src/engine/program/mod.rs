@@ -107,6 +107,8 @@ impl Worker for ProgramWorker<'_> {
             (0..)
                 .zip(from.iter())
                 .try_for_each(|(at, state)| self.one_by_one.expand(work, at, state, into))?;
+            #[cfg(feature = "jit")]
+            self.space.code.note_interpreted(group, from.len().max(into.sources.len() - first));
         }
         self.one_by_one.report_touched(into);
         if let Work::Steps(object, _) = work
