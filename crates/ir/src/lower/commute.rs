@@ -273,7 +273,8 @@ impl Judge<'_, '_> {
     }
 
     /// Branches that simply run to their ends come in the order of the text by themselves. Where one
-    /// of a set can stop, or wait for another or touch it, all park.
+    /// of a set can stop, wait for another, touch it, or pass a connection point into any region,
+    /// all park.
     fn keep_in_order(&mut self, mut sets: Vec<Vec<(usize, Site)>>) {
         loop {
             let mut upsets = |&(_, site): &(usize, Site)| {
@@ -283,7 +284,8 @@ impl Judge<'_, '_> {
                         | Site::Terminate(_)
                         | Site::Await(_)
                         | Site::Enter(_, Goal::Shared(..))
-                ) || self.verdicts.parking.contains(&site)
+                ) || matches!(self.lowering.track(site), Track::Point(_))
+                    || self.verdicts.parking.contains(&site)
                     || self.footprint(site).disrupts
             };
             let upset: Vec<_> = sets.extract_if(.., |set| set.iter().any(&mut upsets)).collect();
