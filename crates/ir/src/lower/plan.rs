@@ -229,8 +229,10 @@ impl Lowering<'_> {
         let surveyed = self.slot(Use::Surveyed(vertex));
         let mut out = vec![Stmt::set(surveyed, 1)];
         self.read_guards(vertex, &mut out);
-        let mut found = Vec::new();
+        let mut found: Vec<Prospect> = Vec::new();
         for group in groups(model, vertex) {
+            // Past a group with no open way there is no path, so no guard further on is read.
+            let earlier = Expr::all(found.iter().map(|each| each.open.clone()));
             let (mut open, mut best, mut worst) = (Vec::new(), Vec::new(), Vec::new());
             for segment in group {
                 let flag = self.slot(Use::Open(segment));
@@ -239,7 +241,7 @@ impl Lowering<'_> {
                 if ahead.open.constant() != Some(1) {
                     onward.push(Stmt::set(flag, ahead.open));
                 }
-                out.extend(Stmt::when(flag.into(), onward));
+                out.extend(Stmt::when(Expr::all([earlier.clone(), flag.into()]), onward));
                 open.push(flag.into());
                 best.push(Expr::select(flag.into(), ahead.best, 0));
                 worst.push(Expr::select(flag.into(), ahead.worst, UNBOUNDED));
