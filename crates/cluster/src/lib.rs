@@ -1,0 +1,3 @@
+//! The first pass on many machines.
+
+#![forbid(unsafe_code)]

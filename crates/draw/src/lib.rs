@@ -1,0 +1,3 @@
+//! Pictures of state machines and of runs.
+
+#![forbid(unsafe_code)]

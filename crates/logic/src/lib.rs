@@ -1,0 +1,3 @@
+//! LTL, and its translation to Büchi automata.
+
+#![forbid(unsafe_code)]

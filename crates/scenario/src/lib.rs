@@ -1,0 +1,3 @@
+//! Sequence diagrams as automata.
+
+#![forbid(unsafe_code)]

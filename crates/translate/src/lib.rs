@@ -1,0 +1,3 @@
+//! Step programs in the languages of other checkers.
+
+#![forbid(unsafe_code)]

@@ -1,0 +1,3 @@
+//! Difference bound matrices, and the search of timed state spaces.
+
+#![forbid(unsafe_code)]
