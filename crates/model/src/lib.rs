@@ -6,6 +6,7 @@ pub mod arena;
 mod check;
 pub mod checked;
 mod diagnostic;
+pub mod map;
 pub mod run;
 mod source;
 mod spelling;
