@@ -57,7 +57,7 @@ impl Condition {
                 Property::Never(claim) => Self::new(claim.clone(), Purpose::Breach(id)),
                 Property::Reachable(aim) => Self::new(aim.clone(), Purpose::Aim(id)),
                 Property::AlwaysReachable(home) => Self::new(home.clone(), Purpose::Home(id)),
-                Property::Temporal { .. } => continue,
+                _ => continue,
             };
             all.extend(settings.wants(Check::Requirement(id)).then_some(own));
             if let Property::Always(claim) = &requirement.property

@@ -69,7 +69,12 @@ impl Evidence {
     /// Marks the checks that cannot be said to hold, whatever else was found.
     fn doubt(&mut self, context: &Context, met: &BTreeSet<Goal>) {
         for (id, requirement) in context.model.requirements.iter() {
-            if let Property::Temporal { form } = requirement.property {
+            use Property::{Always, AlwaysReachable, Never, Reachable};
+            if !matches!(
+                requirement.property,
+                Always(_) | Never(_) | Reachable(_) | AlwaysReachable(_)
+            ) {
+                let form = requirement.property.form();
                 self.decided.insert(Check::Requirement(id), Err(Undecided::Form(form)));
             }
         }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use veristate_model::checked::{
-    CheckedModel, Expr, ExprKind, ObjectId, Occurrence, Property, Value, VertexId,
+    CheckedModel, Expr, ExprKind, ObjectId, Occurrence, Value, VertexId,
 };
 use veristate_model::run::{Cause, Label, Message};
 
@@ -31,13 +31,8 @@ pub struct PoolFull;
 impl<'m> System<'m> {
     pub fn new(model: &'m CheckedModel) -> Self {
         let system = Self { model, watched: Vec::new(), logs: false, environment: true };
-        model.requirements.values().fold(system, |system, each| match &each.property {
-            Property::Always(condition)
-            | Property::Never(condition)
-            | Property::Reachable(condition)
-            | Property::AlwaysReachable(condition) => system.watching(condition),
-            Property::Temporal { .. } => system,
-        })
+        let conditions = model.requirements.values().flat_map(|each| each.property.conditions());
+        conditions.fold(system, Self::watching)
     }
 
     /// Tells steps apart that differ only in what they log.

@@ -12,6 +12,7 @@ mod environment;
 mod events;
 mod expressions;
 mod fold;
+mod formulas;
 mod functions;
 mod hierarchy;
 mod limits;

@@ -2,19 +2,20 @@
 
 use super::Checker;
 use super::limits::MAX_LENGTH;
-use super::report::{Outcome, all};
+use super::report::Outcome;
 use super::scope::{Purpose, Scope};
 use super::types::Ty;
 use crate::Diagnostic;
 use crate::checked::{Expr, Property, Requirement, Type, Value};
-use crate::syntax::{self, Check, ExprKind, Name, Property as Syntax};
+use crate::syntax::{self, Check, Name, Property as Syntax};
 
 impl<'a> Checker<'a> {
     pub(super) fn requirement(&mut self, check: &'a Check) -> Outcome<Vec<Requirement>> {
         let syntax::Requirement { property, text, span } = &check.requirement;
-        let named = |this: &mut Self, name| {
+        let named = |this: &mut Self, name, index| {
             Ok(Requirement {
                 name,
+                index,
                 property: this.property(property)?,
                 text: text.clone(),
                 span: *span,
@@ -22,12 +23,13 @@ impl<'a> Checker<'a> {
         };
         self.in_scope(Scope::new(None, Purpose::Requirement), |this| {
             let Some(family) = &check.family else {
-                return Ok(vec![named(this, check.name.text.clone())?]);
+                return Ok(vec![named(this, check.name.text.clone(), None)?]);
             };
             let count =
                 this.number_in(&family.count, 0..=MAX_LENGTH, "the number of requirements")?;
             this.unroll(&family.index, 0..=count as Value - 1, |this, index| {
-                named(this, format!("{}[{index}]", check.name.text))
+                let name = format!("{}[{index}]", check.name.text);
+                named(this, name, Some((family.index.text.clone(), index)))
             })
         })
     }
@@ -43,63 +45,60 @@ impl<'a> Checker<'a> {
     }
 
     fn property(&mut self, property: &'a Syntax) -> Outcome<Property> {
-        let (form, conditions, bound) = match property {
-            Syntax::Always(condition) => return self.condition(condition).map(Property::Always),
-            Syntax::Never(condition) => return self.condition(condition).map(Property::Never),
-            Syntax::Reachable(condition) => {
-                return self.condition(condition).map(Property::Reachable);
+        Ok(match property {
+            Syntax::Always(p) => Property::Always(self.claim(p)?),
+            Syntax::Never(p) => Property::Never(self.claim(p)?),
+            Syntax::Reachable(p) => Property::Reachable(self.claim(p)?),
+            Syntax::AlwaysReachable(p) => Property::AlwaysReachable(self.claim(p)?),
+            Syntax::Eventually(p) => Property::Eventually(self.claim(p)?),
+            Syntax::Repeatedly(p) => Property::Repeatedly(self.claim(p)?),
+            Syntax::PossiblyAlways(p) => Property::PossiblyAlways(self.claim(p)?),
+            Syntax::LeadsTo(p, q) => {
+                let (p, q) = (self.claim(p), self.claim(q));
+                Property::LeadsTo(p?, q?)
             }
-            Syntax::AlwaysReachable(condition) => {
-                return self.condition(condition).map(Property::AlwaysReachable);
+            Syntax::Precedes(p, q) => {
+                let (p, q) = (self.claim(p), self.claim(q));
+                Property::Precedes(p?, q?)
             }
-            Syntax::Ltl(formula) => {
-                return self.formula(formula).map(|()| Property::Temporal { form: "ltl" });
+            Syntax::NeverBetween(p, q, r) => {
+                let (p, q, r) = (self.claim(p), self.claim(q), self.claim(r));
+                Property::NeverBetween { never: p?, opens: q?, closes: Some(r?) }
             }
-            Syntax::Ctl(formula) => {
-                return self.formula(formula).map(|()| Property::Temporal { form: "ctl" });
+            Syntax::NeverAfter(p, q) => {
+                let (p, q) = (self.claim(p), self.claim(q));
+                Property::NeverBetween { never: p?, opens: q?, closes: None }
             }
-            Syntax::Scenario(name, _) => {
-                return self.scenario(name).map(|()| Property::Temporal { form: "scenario" });
+            Syntax::LeadsToWithin(p, q, bound) => {
+                let (p, q, bound) = (self.claim(p), self.claim(q), self.bound(bound));
+                Property::LeadsToWithin(p?, q?, bound?)
             }
-            Syntax::Eventually(p) => ("eventually", vec![p], None),
-            Syntax::Repeatedly(p) => ("repeatedly", vec![p], None),
-            Syntax::PossiblyAlways(p) => ("E[]", vec![p], None),
-            Syntax::LeadsTo(p, q) => ("leads to", vec![p, q], None),
-            Syntax::LeadsToWithin(p, q, bound) => ("leads to … within", vec![p, q], Some(bound)),
             Syntax::LeadsToNotBefore(p, q, bound) => {
-                ("leads to … not before", vec![p, q], Some(bound))
+                let (p, q, bound) = (self.claim(p), self.claim(q), self.bound(bound));
+                Property::LeadsToNotBefore(p?, q?, bound?)
             }
-            Syntax::ReachableWithin(p, bound) => ("reachable … within", vec![p], Some(bound)),
-            Syntax::EventuallyWithin(p, bound) => ("eventually … within", vec![p], Some(bound)),
-            Syntax::Precedes(p, q) => ("precedes", vec![p, q], None),
-            Syntax::NeverBetween(p, q, r) => ("never … between", vec![p, q, r], None),
-            Syntax::NeverAfter(p, q) => ("never … after", vec![p, q], None),
-        };
-        let conditions = all(conditions.into_iter().map(|each| self.condition(each)));
-        if let Some(bound) = bound {
-            let time = self.time(bound)?;
-            self.require_constants(&[time])?;
-        }
-        conditions.map(|_| Property::Temporal { form })
+            Syntax::ReachableWithin(p, bound) => {
+                let (p, bound) = (self.claim(p), self.bound(bound));
+                Property::ReachableWithin(p?, bound?)
+            }
+            Syntax::EventuallyWithin(p, bound) => {
+                let (p, bound) = (self.claim(p), self.bound(bound));
+                Property::EventuallyWithin(p?, bound?)
+            }
+            Syntax::Ltl(formula) => Property::Ltl(self.formula(formula)?),
+            Syntax::Ctl(formula) => Property::Ctl(self.formula(formula)?),
+            Syntax::Scenario(name, _) => self.scenario(name).map(|()| Property::Scenario)?,
+        })
     }
 
-    /// Checks the conditions in a formula of LTL or CTL.
-    fn formula(&mut self, formula: &'a syntax::Expr) -> Outcome<()> {
-        self.nested(formula.span, |this| match &formula.kind {
-            ExprKind::Temporal(_, operands) | ExprKind::And(operands) | ExprKind::Or(operands) => {
-                all(operands.iter().map(|each| this.formula(each))).map(drop)
-            }
-            ExprKind::Not(operand) => this.formula(operand),
-            ExprKind::Implies(premise, conclusion) => {
-                this.formula(premise).and(this.formula(conclusion))
-            }
-            ExprKind::Quantified(
-                syntax::Quantifier::Forall | syntax::Quantifier::Exists,
-                range,
-                body,
-            ) => this.unroll_loop(range, |this| this.formula(body)).map(drop),
-            _ => this.condition(formula).map(drop),
-        })
+    /// A condition of a requirement. However it folds, it keeps the span of its whole text.
+    pub(super) fn claim(&mut self, condition: &'a syntax::Expr) -> Outcome<Expr> {
+        Ok(Expr { span: condition.span, ..self.condition(condition)? })
+    }
+
+    fn bound(&mut self, bound: &'a syntax::Expr) -> Outcome<Value> {
+        let time = self.time(bound)?;
+        Ok(self.require_constants(&[time])?[0])
     }
 
     fn scenario(&mut self, Name { text, span }: &Name) -> Outcome<()> {

@@ -6,11 +6,13 @@
 
 mod behavior;
 mod machine;
+mod property;
 mod types;
 mod walk;
 
 pub use behavior::*;
 pub use machine::*;
+pub use property::*;
 pub use types::*;
 
 use crate::Span;
@@ -116,31 +118,6 @@ pub struct Stimulus {
     pub at_most: Option<u32>,
     pub every: Option<Interval>,
     pub span: Span,
-}
-
-#[derive(Clone, Debug)]
-pub struct Requirement {
-    /// `paid`, or `served[2]`.
-    pub name: String,
-    pub property: Property,
-    /// As it was written, after the colon.
-    pub text: String,
-    pub span: Span,
-}
-
-#[derive(Clone, Debug)]
-pub enum Property {
-    /// Also `A[] P`.
-    Always(Expr),
-    Never(Expr),
-    /// Also `E<> P`.
-    Reachable(Expr),
-    AlwaysReachable(Expr),
-    /// A requirement on the order or timing of states, or on a scenario. Its names and types are
-    /// checked; `form` is what the user calls it, such as `leads to`.
-    Temporal {
-        form: &'static str,
-    },
 }
 
 /// The variation points.

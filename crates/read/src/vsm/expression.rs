@@ -179,7 +179,7 @@ impl Parser<'_> {
         has_subject && word != "finished" && OBSERVATIONS.contains(&word)
     }
 
-    fn infix_word(&self, ahead: usize) -> bool {
+    pub(super) fn infix_word(&self, ahead: usize) -> bool {
         OBSERVATIONS.iter().any(|word| self.is_reserved(ahead, word))
     }
 

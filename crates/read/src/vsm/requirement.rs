@@ -1,5 +1,6 @@
 //! Requirements, and the operators of LTL and CTL.
 
+use veristate_model::Diagnostic;
 use veristate_model::syntax::{Expr, ExprKind, Modality, Property, Requirement};
 
 use super::Parsed;
@@ -138,18 +139,16 @@ impl Parser<'_> {
 
     fn formula(&mut self, logic: Logic) -> Parsed<Expr> {
         self.logic = logic;
-        let formula = self.expression();
+        let mut formula = self.expression();
+        if formula.is_ok() && self.at_linear_infix() {
+            formula = Err(self.foreign_operator());
+        }
         self.logic = Logic::Plain;
         formula
     }
 
     /// A temporal operator with its operands, if one comes next.
     pub(super) fn temporal(&mut self) -> Parsed<Option<ExprKind>> {
-        let operators: &[&'static str] = match self.logic {
-            Logic::Plain => return Ok(None),
-            Logic::Linear => &["X", "F", "G"],
-            Logic::Branching => &["AX", "EX", "AF", "EF", "AG", "EG"],
-        };
         let word = self.text(0);
         if self.logic == Logic::Branching && self.kind(1) == Kind::OpenBracket {
             return match word {
@@ -158,13 +157,42 @@ impl Parser<'_> {
                 _ => Ok(None),
             };
         }
-        match operators.iter().find(|operator| **operator == word) {
-            Some(operator) if self.starts_operand(1) => {
-                self.advance();
-                Ok(Some(ExprKind::Temporal(operator, vec![self.expression_from(Precedence::Not)?])))
-            }
-            _ => Ok(None),
+        if self.logic == Logic::Plain || !self.at(Kind::Word) || !self.starts_operand(1) {
+            return Ok(None);
         }
+        let Some((logic, operators)) = prefixes(word) else { return Ok(None) };
+        // In `GF in Open`, and in `X in Open` of CTL, the word names an object.
+        if self.infix_word(1) && (logic != self.logic || operators.len() > 1) {
+            return Ok(None);
+        }
+        if logic != self.logic {
+            return Err(self.foreign_operator());
+        }
+        let start = self.advance();
+        let mut formula = self.expression_from(Precedence::Not)?;
+        for operator in operators.into_iter().rev() {
+            self.deepen()?;
+            let kind = ExprKind::Temporal(operator, vec![formula]);
+            formula = Expr { kind, span: self.since(start) };
+        }
+        Ok(Some(formula.kind))
+    }
+
+    fn at_linear_infix(&self) -> bool {
+        self.at(Kind::Word) && ["U", "R", "W"].contains(&self.text(0))
+    }
+
+    /// The next word is an operator of the other logic.
+    fn foreign_operator(&self) -> Box<Diagnostic> {
+        let (theirs, ours, hint) = match self.logic {
+            Logic::Linear => {
+                ("CTL", "ltl", "write `ctl`, or use only `X`, `F`, `G`, `U`, `R` and `W`")
+            }
+            _ => ("LTL", "ctl", "write `ltl`, or say of which runs: `AG P`, `EF P`, `A[P U Q]`"),
+        };
+        let message =
+            format!("`{}` is an operator of {theirs}, but this is `{ours}`", self.text(0));
+        error(self.span(), message, hint)
     }
 
     fn until(&mut self, operator: &'static str) -> Parsed<ExprKind> {
@@ -175,4 +203,14 @@ impl Parser<'_> {
             Ok(ExprKind::Temporal(operator, vec![left, p.expression()?]))
         })
     }
+}
+
+/// The prefix operators that `word` spells, the outermost first. Those of LTL may be joined: `GF`.
+fn prefixes(word: &str) -> Option<(Logic, Vec<&'static str>)> {
+    if let Some(operator) = ["AX", "EX", "AF", "EF", "AG", "EG"].into_iter().find(|it| *it == word)
+    {
+        return Some((Logic::Branching, vec![operator]));
+    }
+    let linear = |letter| ["X", "F", "G"].into_iter().find(|it| it.starts_with(letter));
+    Some((Logic::Linear, word.chars().map(linear).collect::<Option<_>>()?))
 }

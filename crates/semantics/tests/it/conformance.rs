@@ -4,8 +4,6 @@ use std::collections::BTreeSet;
 use std::fs::read_to_string;
 use std::path::{Path, PathBuf};
 
-use veristate_model::checked::Property;
-
 use crate::harness::{Rest, read, simulate};
 use crate::search::Space;
 
@@ -44,7 +42,7 @@ fn random_models_have_their_states_and_errors() {
         let (states, errors) = heading(text, "expect").unwrap().split_once(" errors=").unwrap();
         let is_temporal = |id: &str| {
             let mut all = model.requirements.values();
-            all.any(|it| it.name == id && matches!(it.property, Property::Temporal { .. }))
+            all.any(|it| it.name == id && !Space::judges(&it.property))
         };
         let errors = errors.split(',').filter(|&id| id != "none" && !is_temporal(id)).collect();
         let space = Space::of(&model);

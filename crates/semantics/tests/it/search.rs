@@ -111,13 +111,19 @@ impl<'m> Space<'m> {
         })
     }
 
+    /// Whether the requirement is one on states, which [`Space::errors`] judges.
+    pub fn judges(property: &Property) -> bool {
+        use Property::{Always, AlwaysReachable, Never, Reachable};
+        matches!(property, Always(_) | Never(_) | Reachable(_) | AlwaysReachable(_))
+    }
+
     fn breaks(&self, property: &Property) -> bool {
         match property {
             Property::Always(condition) => self.arrivals(condition).count() < self.edges.len(),
             Property::Never(condition) => self.arrivals(condition).next().is_some(),
             Property::Reachable(condition) => self.arrivals(condition).next().is_none(),
             Property::AlwaysReachable(condition) => !self.is_always_reachable(condition),
-            Property::Temporal { .. } => false,
+            _ => false,
         }
     }
 

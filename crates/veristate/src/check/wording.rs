@@ -265,7 +265,7 @@ fn requirement(Requirement { property, text, .. }: &Requirement) -> Remark {
         Property::AlwaysReachable(_) => {
             ("a run breaks", "from the end of the run, no way leads to the condition")
         }
-        Property::Temporal { .. } => unreachable!("a temporal requirement is never decided"),
+        _ => unreachable!("a temporal requirement is never decided"),
     };
     Remark::new(format!("{verb} `{}`", words::one_line(text))).with_hint(hint)
 }
