@@ -22,6 +22,7 @@ mod step;
 mod symmetry;
 mod text;
 mod tidy;
+mod time;
 mod values;
 
 pub use dead::DeadSlots;
@@ -34,3 +35,4 @@ pub use lower::{Settings, lower};
 pub use program::*;
 pub use step::{Abandoned, Patience, Step, Stepper};
 pub use symmetry::{Renaming, Swap, symmetric_classes};
+pub use time::{Bound, Clock, ClockChange, ClockId, Timer, TimerId};

@@ -11,6 +11,7 @@ use veristate_model::run::{Action, Fact, Message, Snapshot};
 use veristate_model::{Span, id};
 
 pub use crate::code::{Block, Expr, Place, Stmt};
+use crate::{Clock, ClockId, Timer, TimerId};
 
 id!(SlotId);
 id!(QueueId);
@@ -42,8 +43,11 @@ pub struct Program {
     pub objects: IdMap<ObjectId, ObjectCode>,
     /// The slot of each variable of the model.
     pub variables: IdMap<VariableId, SlotId>,
-    /// The rules of the environment run only in a state where no other rule has a step.
+    /// The rules of the environment run only in a state where no rule that holds time still has a step.
     pub patient: bool,
+    /// Both are empty in an untimed model.
+    pub clocks: IdMap<ClockId, Clock>,
+    pub timers: IdMap<TimerId, Timer>,
 }
 
 #[derive(Clone, Debug)]
@@ -71,6 +75,10 @@ pub enum Role {
     Queued(QueueId),
     /// A value that a do-activity or a step holds.
     Held(Type),
+    /// Whether a timer runs, or one of its bounds. Whoever keeps the time reads it, even if no rule does.
+    Timer,
+    /// See [`Clock::change`].
+    ClockChange,
     /// Anything else: history, budgets, where code goes on.
     Control,
 }
@@ -117,6 +125,10 @@ pub enum RuleKind {
     Change,
     Activity,
     Return,
+    /// The timer ends. Its steps may be taken only where its clock has reached the low bound.
+    Expiry(TimerId),
+    /// Tries the transition of an `after` that expired while its object was suspended.
+    Overdue(TimerId),
     /// Goes on after [`Stmt::Pause`]: one branch acts.
     Branch,
     /// Goes on after [`Stmt::Pause`]: a do-activity runs a statement in the middle of the step.
@@ -127,6 +139,11 @@ impl RuleKind {
     /// Whether a step of a running system begins with such a rule.
     pub fn begins_step(self) -> bool {
         !matches!(self, RuleKind::Start | RuleKind::Branch | RuleKind::Interlude)
+    }
+
+    /// Whether no time passes, and a `patient` environment waits, while such a rule has a step.
+    pub fn holds_time_still(self) -> bool {
+        self.begins_step() && !matches!(self, RuleKind::Environment(_) | RuleKind::Expiry(_))
     }
 }
 

@@ -51,7 +51,7 @@ impl Record {
     }
 
     /// The label of a step that began with `rule`.
-    pub(crate) fn label(&self, rule: &Rule) -> Label {
+    pub(crate) fn label(&self, program: &Program, rule: &Rule) -> Label {
         let (mut picked, mut actions, mut arguments) = (Vec::new(), Vec::new(), Vec::new());
         for (mark, values) in &self.0 {
             match *mark {
@@ -72,6 +72,8 @@ impl Record {
             RuleKind::Change => Cause::Change(rule.object),
             RuleKind::Activity => Cause::Activity(rule.object),
             RuleKind::Return => Cause::Return(rule.object),
+            RuleKind::Expiry(timer) => Cause::Expiry(program.timers[timer].name),
+            RuleKind::Overdue(timer) => Cause::Overdue(program.timers[timer].name),
             RuleKind::Branch | RuleKind::Interlude => unreachable!("no step begins after a pause"),
         };
         Label { cause, picked, actions }

@@ -82,15 +82,16 @@ impl<'p, E: Executor> Stepper<'p, E> {
         Ok(steps)
     }
 
-    /// All steps of a state.
+    /// All steps of a state, with the expiries of all running timers, whatever their clocks may say.
     pub fn steps(
         &mut self,
         slots: &[Value],
         patience: Patience<'_>,
     ) -> Result<Vec<Step>, Abandoned> {
-        let mut steps = Vec::new();
+        let mut steps: Vec<Step> = Vec::new();
         for outside in [false, true] {
-            if outside && self.program.patient && !steps.is_empty() {
+            let is_urgent = |step: &Step| self.program.rules[step.rule].kind.holds_time_still();
+            if outside && self.program.patient && steps.iter().any(is_urgent) {
                 break;
             }
             for (id, rule) in self.program.rules.iter() {
@@ -146,7 +147,7 @@ impl<'p, E: Executor> Stepper<'p, E> {
         facts.retain(|_| outcome.is_ok());
         facts.sort_unstable();
         facts.dedup();
-        let label = self.labelled.then(|| record.label(&self.program.rules[rule]));
+        let label = self.labelled.then(|| record.label(self.program, &self.program.rules[rule]));
         Step { rule, outcome, facts, label }
     }
 }

@@ -2,7 +2,9 @@
 
 use crate::Span;
 use crate::arena::IdMap;
-use crate::checked::{EventId, ObjectId, StimulusId, TransitionId, Value, VariableId, VertexId};
+use crate::checked::{
+    CheckedModel, EventId, ObjectId, StimulusId, TransitionId, Value, VariableId, VertexId,
+};
 
 /// One step, with its schedule: enough to take it again without trying other orders.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -26,6 +28,67 @@ pub enum Cause {
     /// A do-activity runs one statement.
     Activity(ObjectId),
     Return(ObjectId),
+    /// The timer ends, at some moment in its interval. If that of an `after` or a `wait` does so while
+    /// its object is suspended, the step does no more than stop it.
+    Expiry(Timer),
+    /// The transition of an `after` that expired while its object was suspended is tried.
+    Overdue(Timer),
+}
+
+impl Cause {
+    /// Whether no time passes, and a `patient` environment waits, while such a step is possible.
+    pub fn holds_time_still(&self) -> bool {
+        !matches!(self, Cause::Environment(..) | Cause::Expiry(_))
+    }
+
+    /// The object that takes the step. `None` at the start, when all do.
+    pub fn actor(&self, model: &CheckedModel) -> Option<ObjectId> {
+        match *self {
+            Cause::Start => None,
+            Cause::Environment(stimulus, _) => Some(model.environment[stimulus].target),
+            Cause::Expiry(timer) | Cause::Overdue(timer) => Some(timer.owner(model)),
+            Cause::Completion(object)
+            | Cause::Pool(object)
+            | Cause::Change(object)
+            | Cause::Activity(object)
+            | Cause::Return(object) => Some(object),
+        }
+    }
+}
+
+/// Something that ends at some moment in an interval.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Timer {
+    /// The `after` at this position among the transition's triggers.
+    After(TransitionId, usize),
+    /// The `wait` at which the do-activity of this state stands.
+    Wait(VertexId),
+    /// The gap before the next of these signals.
+    Every(StimulusId),
+    /// The delayed signal at this position among those on their way to the object. They are ordered by
+    /// low bound, high bound, sender, the place of the `send` unless the bounds are equal, and age.
+    Delivery(ObjectId, usize),
+}
+
+impl Timer {
+    /// The object whose step its expiry is.
+    pub fn owner(self, model: &CheckedModel) -> ObjectId {
+        match self {
+            Timer::After(transition, _) => model.transitions[transition].object,
+            Timer::Wait(state) => model.vertices[state].object,
+            Timer::Every(stimulus) => model.environment[stimulus].target,
+            Timer::Delivery(object, _) => object,
+        }
+    }
+}
+
+/// A timer that runs, with time in whole units.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Countdown {
+    pub low: Value,
+    pub high: Value,
+    /// At most `high`.
+    pub elapsed: Value,
 }
 
 /// Each is recorded as it begins, before its behaviour runs.

@@ -2,9 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use veristate_model::checked::{
-    CheckedModel, ObjectId, StimulusId, TransitionId, Trigger, Value, VertexId,
-};
+use veristate_model::checked::{ObjectId, StimulusId, TransitionId, Trigger, Value, VertexId};
 use veristate_model::run::{Cause, Fact, Message};
 
 use crate::behavior::Reply;
@@ -58,19 +56,6 @@ pub(crate) fn environment_causes(system: &System, state: &SystemState) -> Vec<Ca
         }));
     }
     causes.into_iter().collect()
-}
-
-/// The object that takes the step. `None` at the start, when all do.
-pub(crate) fn actor(model: &CheckedModel, cause: &Cause) -> Option<ObjectId> {
-    match cause {
-        Cause::Start => None,
-        Cause::Environment(stimulus, _) => Some(model.environment[*stimulus].target),
-        Cause::Completion(object)
-        | Cause::Pool(object)
-        | Cause::Change(object)
-        | Cause::Activity(object)
-        | Cause::Return(object) => Some(*object),
-    }
 }
 
 impl Execution<'_> {

@@ -6,7 +6,6 @@ use veristate_model::arena::IdMap;
 use veristate_model::checked::{CheckedModel, ObjectId};
 use veristate_model::run::{Cause, Fact, Label, Violation};
 
-use crate::dispatch::actor;
 use crate::execution::Note;
 use crate::{Step, Stop, Story, SystemState};
 
@@ -73,7 +72,7 @@ impl Graph {
                 label: label(cause, &notes),
                 outcome: outcome.clone(),
                 facts: if outcome.is_ok() { self.facts(node, &races) } else { Vec::new() },
-                story: Story::tell(actor(model, cause), notes.into_iter()),
+                story: Story::tell(cause.actor(model), notes.into_iter()),
             }
         };
         self.ends().map(step).collect()

@@ -12,7 +12,7 @@ use veristate_model::run::{Action, Cause, Label, Violation};
 
 use crate::branch::{Act, Move};
 use crate::chooser::{Chooser, each_way};
-use crate::dispatch::{Response, actor};
+use crate::dispatch::Response;
 use crate::evaluate::Unknowns;
 use crate::execution::{Execution, Halt, Journal, Note, Progress, Turn};
 use crate::outcome::{Edge, Graph, Mover, Node, NodeId, Outcome};
@@ -178,7 +178,7 @@ struct Scheduler<'a> {
 impl<'a> Scheduler<'a> {
     fn openings(&self, state: &SystemState) -> Vec<Attempt> {
         let model = self.system.model;
-        let Some(object) = actor(model, self.cause).or(model.objects.ids().next()) else {
+        let Some(object) = self.cause.actor(model).or(model.objects.ids().next()) else {
             let reached = Reached::End(Ok(state.clone()));
             return vec![Attempt {
                 mover: Mover::Opening,
@@ -292,7 +292,7 @@ impl<'a> Scheduler<'a> {
         let mut past = Past { followed: attempt.followed, ..past.clone() };
         let System { model, watched, logs, .. } = self.system;
         if *logs || !watched.is_empty() {
-            let story = Story::tell(actor(model, self.cause), attempt.notes.iter());
+            let story = Story::tell(self.cause.actor(model), attempt.notes.iter());
             past.observed.extend((0..watched.len()).filter(|&it| story.includes(&watched[it])));
             past.log.extend(story.log.into_iter().filter(|_| *logs));
         }

@@ -36,6 +36,8 @@ impl Words<'_> {
             Cause::Change(object) => ("change".to_owned(), object),
             Cause::Activity(object) => ("activity".to_owned(), object),
             Cause::Return(object) => ("return".to_owned(), object),
+            Cause::Expiry(timer) => (format!("expiry of {timer:?}"), timer.owner(self.model)),
+            Cause::Overdue(timer) => (format!("overdue {timer:?}"), timer.owner(self.model)),
             Cause::Environment(stimulus, ref arguments) => {
                 let stimulus = &self.model.environment[stimulus];
                 let message = Message { event: stimulus.event, arguments: arguments.clone() };

@@ -134,6 +134,12 @@ impl<'a> Narrator<'a> {
                 run::Cause::Change(_) => Cause::Change,
                 run::Cause::Activity(_) => Cause::Activity,
                 run::Cause::Return(_) => Cause::Return,
+                run::Cause::Expiry(timer) | run::Cause::Overdue(timer) => match timer {
+                    run::Timer::After(..) => Cause::After,
+                    run::Timer::Wait(_) => Cause::Wait,
+                    run::Timer::Every(_) => Cause::Every,
+                    run::Timer::Delivery(..) => Cause::Arrival,
+                },
             },
             active: self.leaves(after),
             fired: story.fired.iter().map(|&id| self.fired(&self.model.transitions[id])).collect(),

@@ -2,10 +2,10 @@
 
 use rustc_hash::FxHashSet;
 
-use super::Checker;
 use super::report::Outcome;
 use super::types::{NUMBER, Ty};
-use crate::checked::{Expr, Interval};
+use super::{Checker, fold};
+use crate::checked::{Expr, Interval, LONGEST};
 use crate::{Diagnostic, Span, syntax};
 
 #[derive(Default)]
@@ -29,16 +29,15 @@ impl<'a> Checker<'a> {
         }
         let (low, high) =
             (self.time(&interval.low), interval.high.as_ref().map(|it| self.time(it)));
-        let low = low?;
-        let high = high.unwrap_or_else(|| self.copy(&low))?;
-        if low.bounds.0 > high.bounds.1 {
+        let (low, high) = (low?, high.transpose()?);
+        if high.as_ref().is_some_and(|high| low.bounds.0 > high.bounds.1) {
             return Err(self.wrong_value(
                 span,
                 "this interval is empty",
                 "the shorter duration comes first",
             ));
         }
-        Ok(Interval { low, high })
+        Ok(Interval { low, high, span })
     }
 
     /// A length of time, in milliseconds if it has a unit.
@@ -56,12 +55,20 @@ impl<'a> Checker<'a> {
                 "the shortest is 0",
             ));
         }
+        if time.bounds.0 > LONGEST {
+            let hint = match has_unit {
+                true => "the longest is 10^12 ms, which is over 31 years",
+                false => "the longest is 10^12: count in a larger unit",
+            };
+            return Err(self.wrong_value(expr.span, "this duration is too long", hint));
+        }
         if has_unit {
+            self.model.has_units = true;
             self.durations.first_with_unit.get_or_insert(expr.span);
         } else if time.bounds != (0, 0) {
             self.durations.first_without.get_or_insert(expr.span);
         }
-        Ok(time)
+        Ok(fold::within(time, 0, LONGEST))
     }
 
     pub(super) fn refuse_mixed_units(&mut self) {

@@ -74,11 +74,23 @@ pub enum LogPart {
     Value(Expr, Type),
 }
 
-/// Bounds of a duration, both included, in the model's unit.
+/// The longest duration, in the model's unit: over 31 years in milliseconds.
+pub const LONGEST: Value = 1_000_000_000_000;
+
+/// Bounds of a duration, both included, in the model's unit. Each lies in `0..=LONGEST`, or fails.
 #[derive(Clone, Debug)]
 pub struct Interval {
     pub low: Expr,
-    pub high: Expr,
+    /// `None` if one expression is both bounds.
+    pub high: Option<Expr>,
+    /// Where `range` is violated if the low bound turns out greater than the high one.
+    pub span: Span,
+}
+
+impl Interval {
+    pub fn high(&self) -> &Expr {
+        self.high.as_ref().unwrap_or(&self.low)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

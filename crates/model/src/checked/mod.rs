@@ -48,6 +48,8 @@ pub struct CheckedModel {
     pub options: Options,
     /// Each construct that needs time, by name, with its place. Empty in an untimed model.
     pub timed: Vec<(&'static str, Span)>,
+    /// Its durations have units, and so are in milliseconds.
+    pub has_units: bool,
 }
 
 #[derive(Clone, Debug)]

@@ -48,8 +48,8 @@ impl Place {
 impl Statement {
     /// The expressions that this statement itself evaluates.
     pub fn operands(&self) -> Vec<&Expr> {
-        fn ends(interval: &Interval) -> [&Expr; 2] {
-            [&interval.low, &interval.high]
+        fn ends(interval: &Interval) -> impl Iterator<Item = &Expr> {
+            std::iter::once(&interval.low).chain(&interval.high)
         }
         match &self.kind {
             StatementKind::Assign(pairs) => {
@@ -77,7 +77,7 @@ impl Statement {
                     LogPart::Value(value, _) => Some(value),
                 })
                 .collect(),
-            StatementKind::Wait(interval) => ends(interval).into(),
+            StatementKind::Wait(interval) => ends(interval).collect(),
             StatementKind::Choose(_) | StatementKind::Block(_) | StatementKind::Accept { .. } => {
                 Vec::new()
             }

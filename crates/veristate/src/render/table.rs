@@ -94,6 +94,10 @@ fn event(step: &Step) -> String {
         Cause::Change => "(when)",
         Cause::Activity => "(do)",
         Cause::Return => "(return)",
+        Cause::After => "(after)",
+        Cause::Wait => "(wait)",
+        Cause::Every => "(every)",
+        Cause::Arrival => "(arrival)",
         Cause::Environment | Cause::Pool => "",
     };
     step.event.clone().unwrap_or_else(|| otherwise.to_owned())

@@ -71,6 +71,14 @@ pub enum Cause {
     Activity,
     /// A call returned.
     Return,
+    /// The timer of an `after(…)` expired.
+    After,
+    /// The `wait` of a do-activity ended.
+    Wait,
+    /// The time had come for a signal that the environment sends `every` so often.
+    Every,
+    /// A delayed signal reached the object's pool.
+    Arrival,
 }
 
 /// A transition, or a segment of one, that a step began.
