@@ -68,6 +68,7 @@ impl<'a> Execution<'a> {
         match act {
             Act::Exit(state) => {
                 self.abandon_activity(state);
+                self.stop_timers(state);
                 let (model, regions) = (self.model, self.model.vertices[state].regions());
                 // Regions that wait for this very branch do so until it has arrived.
                 let awaited = branch.segment().map_or(&[][..], |it| &model.transitions[it].targets);
@@ -88,7 +89,7 @@ impl<'a> Execution<'a> {
         match act {
             Act::Exit(state) => self.finish_exit(state),
             Act::Effect(segment) => self.finish_effect(segment)?,
-            Act::Enter(state) => self.finish_entry(branch, state),
+            Act::Enter(state) => self.finish_entry(branch, state)?,
             Act::Pick(vertex) => self.pick_path(branch, vertex)?,
             Act::Abandon(segment) => self.abandon_others(branch, segment),
             Act::Recall(history) => {
@@ -138,8 +139,9 @@ impl<'a> Execution<'a> {
         Ok(())
     }
 
-    /// Starts the state's activity, and a branch in each region that no branch is heading for.
-    fn finish_entry(&mut self, branch: Branch, state: VertexId) {
+    /// Starts the state's timers and activity, and a branch in each region that no branch is heading for.
+    fn finish_entry(&mut self, branch: Branch, state: VertexId) -> Result<(), Halt> {
+        self.start_timers(state)?;
         self.start_activity(state);
         if branch.place(self.model) == state {
             self.progress.turn.branches.remove(&branch);
@@ -154,6 +156,7 @@ impl<'a> Execution<'a> {
                 self.begin(initial);
             }
         }
+        Ok(())
     }
 
     fn is_claimed(&self, region: RegionId) -> bool {
@@ -172,7 +175,7 @@ impl<'a> Execution<'a> {
         let Some(path) = self.journal.pick_path(paths) else { return Ok(()) };
         self.adopt(&path);
         if vertex == self.root() {
-            self.finish_entry(branch, vertex);
+            self.finish_entry(branch, vertex)?;
         }
         Ok(())
     }

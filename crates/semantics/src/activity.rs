@@ -1,7 +1,7 @@
 //! Do-activities: each runs beside its object's steps, a statement at a time.
 
 use veristate_model::checked::{Behavior, CheckedModel, EventId, LocalId, StatementKind, VertexId};
-use veristate_model::run::Action;
+use veristate_model::run::{Action, Timer};
 
 use crate::behavior::{Frame, Reply};
 use crate::execution::{Execution, Halt};
@@ -49,11 +49,12 @@ impl Execution<'_> {
     pub fn abandon_activity(&mut self, state: VertexId) {
         let abandoned = self.own_mut().activities.remove(&state);
         if abandoned.is_some_and(|activity| activity.frame.reply == Some(Reply::Awaited)) {
+            self.own_mut().timers.remove(&Timer::Wait(state));
             self.disown_call(Caller::Activity(state));
         }
     }
 
-    /// The states whose activities wait neither for a signal nor for a result.
+    /// The states whose activities wait for no signal, result or time.
     pub fn ready_activities(&self) -> Vec<VertexId> {
         self.activities_that(|state, activity| {
             activity.frame.reply != Some(Reply::Awaited)

@@ -4,7 +4,7 @@ use veristate_model::Span;
 use veristate_model::checked::{
     Behavior, EventKind, Expr, LocalId, LogPart, Place, Statement, StatementKind, Type, Value,
 };
-use veristate_model::run::{Message, Violation};
+use veristate_model::run::{Message, Timer, Violation};
 
 use crate::Failure;
 use crate::evaluate::{Locals, within};
@@ -17,7 +17,7 @@ pub(crate) struct Frame {
     /// The way down to the next statement, which is never a block. Empty once the behaviour has ended.
     position: Vec<Level>,
     locals: Locals,
-    /// Set while the next statement is a call that has been made.
+    /// Set while the next statement is a call that has been made, or a `wait` that has begun.
     pub reply: Option<Reply>,
 }
 
@@ -112,8 +112,8 @@ fn binds(statement: &Statement, local: LocalId) -> bool {
 }
 
 impl Execution<'_> {
-    /// Runs the next statement, for the step or the do-activity that `runner` names. A call takes
-    /// two such runs: one makes it, and one stores the result.
+    /// Runs the next statement, for the step or the do-activity that `runner` names. A call or a
+    /// `wait` takes two such runs: one begins it, and one ends it.
     pub fn run_statement(
         &mut self,
         behavior: &Behavior,
@@ -141,6 +141,14 @@ impl Execution<'_> {
                 }
                 frame.advance(behavior);
             }
+            (StatementKind::Wait(bounds), None) => {
+                let Caller::Activity(state) = runner else {
+                    unreachable!("only an activity waits")
+                };
+                self.start_timer(Timer::Wait(state), &mut frame.locals, bounds)?;
+                frame.reply = Some(Reply::Awaited);
+            }
+            (StatementKind::Wait(_), Some(_)) => frame.advance(behavior),
             (StatementKind::Return(value), _) => {
                 if let Some(value) = value {
                     self.give_result(&mut frame.locals, value, runner, statement.span)?;
@@ -166,10 +174,13 @@ impl Execution<'_> {
                 }
             }
             StatementKind::Let(bindings) => self.compute(locals, |it| it.bind(bindings))?,
-            StatementKind::Send { event, arguments, target, delay: None } => {
+            StatementKind::Send { event, arguments, target, delay } => {
                 let (message, receiver) =
                     self.address(locals, *event, arguments, target, statement.span)?;
-                self.send(message, receiver, None, statement.span)?;
+                match delay.as_ref().map(|bounds| self.wind_up(locals, bounds)).transpose()? {
+                    Some(timer) => self.send_later(message, receiver, timer, statement.span)?,
+                    None => self.send(message, receiver, None, statement.span)?,
+                }
             }
             StatementKind::Broadcast { event, arguments } => {
                 let arguments = self.compute(locals, |it| it.values(arguments))?;
@@ -181,7 +192,7 @@ impl Execution<'_> {
                 }
             }
             StatementKind::Log(parts) => self.log(locals, parts)?,
-            _ => unreachable!("the model is untimed, and a statement that must wait is not run"),
+            _ => unreachable!("a statement that must wait is not run"),
         }
         Ok(())
     }

@@ -24,9 +24,11 @@ pub(crate) enum Response {
     Resume,
     /// The object takes its initial transitions.
     Start,
+    /// The step is over: it only ended a timer, or let a signal in.
+    Nothing,
 }
 
-/// The kinds of step, other than the environment's, that nothing bars the object from.
+/// The kinds of step that hold time still, and that nothing bars the object from.
 pub(crate) fn own_causes(state: &SystemState, object: ObjectId) -> Vec<Cause> {
     let own = state.object(object);
     if own.finished {
@@ -36,14 +38,15 @@ pub(crate) fn own_causes(state: &SystemState, object: ObjectId) -> Vec<Cause> {
     } else if !own.completions.is_empty() {
         vec![Cause::Completion(object), Cause::Activity(object)]
     } else {
-        vec![Cause::Pool(object), Cause::Change(object), Cause::Activity(object)]
+        let always = [Cause::Pool(object), Cause::Change(object), Cause::Activity(object)];
+        always.into_iter().chain(own.overdue.iter().copied().map(Cause::Overdue)).collect()
     }
 }
 
-/// Each signal of the environment, with each list of arguments that it may have.
+/// Each untimed signal of the environment, with each list of arguments that it may have.
 pub(crate) fn environment_causes(system: &System, state: &SystemState) -> Vec<Cause> {
     let mut causes = BTreeSet::new();
-    for (id, stimulus) in system.model.environment.iter() {
+    for (id, stimulus) in system.model.environment.iter().filter(|(_, it)| it.every.is_none()) {
         let parameters = &system.model.events[stimulus.event].parameters;
         causes.extend(each_way(|chooser| {
             let arguments = stimulus.arguments.iter().zip(parameters).map(|(given, parameter)| {
@@ -60,9 +63,10 @@ pub(crate) fn environment_causes(system: &System, state: &SystemState) -> Vec<Ca
 
 impl Execution<'_> {
     /// Takes what the step dispatches. With no response there is no such step.
-    pub fn open(&mut self, cause: &Cause) -> Result<Vec<Response>, Failure> {
+    pub fn open(&mut self, cause: &Cause) -> Result<Vec<Response>, Halt> {
         let possible = own_causes(&self.progress.system, self.progress.object);
-        match cause {
+        let responses = match cause {
+            Cause::Expiry(timer) => return self.open_expiry(*timer),
             Cause::Start => Ok(vec![Response::Start]),
             // The environment may come whenever the pool may be served.
             Cause::Environment(stimulus, arguments)
@@ -78,8 +82,10 @@ impl Execution<'_> {
                 Ok(state.map(Response::Activity).into_iter().collect())
             }
             Cause::Return(_) if possible.contains(cause) => Ok(self.open_return()),
+            Cause::Overdue(timer) if possible.contains(cause) => self.open_overdue(*timer),
             _ => Ok(Vec::new()),
-        }
+        };
+        Ok(responses?)
     }
 
     pub fn respond(&mut self, response: Response) -> Result<(), Halt> {
@@ -97,13 +103,19 @@ impl Execution<'_> {
                 self.progress.turn.branches.insert(Branch::towards(self.root()));
                 Ok(())
             }
+            Response::Nothing => Ok(()),
         }
     }
 
     fn open_completion(&mut self) -> Result<Vec<Response>, Failure> {
         let state = self.own_mut().completions.remove(0);
         self.journal.note(Note::Completed(state));
-        let enabled = self.candidates(&self.completion_transitions(state))?;
+        self.fire_one_of(&self.completion_transitions(state))
+    }
+
+    /// With none of the transitions enabled, the step fires nothing.
+    pub fn fire_one_of(&mut self, transitions: &[TransitionId]) -> Result<Vec<Response>, Failure> {
+        let enabled = self.candidates(transitions)?;
         let mut sets = self.maximal_sets(enabled.iter().collect());
         if enabled.is_empty() {
             sets.push(Vec::new());
@@ -135,8 +147,7 @@ impl Execution<'_> {
         arguments: &[Value],
     ) -> Result<Vec<Response>, Failure> {
         let stimulus = &self.model.environment[id];
-        let spent = self.progress.system.spent.get(&id).copied().unwrap_or(0);
-        if stimulus.at_most.is_some_and(|budget| spent >= budget) {
+        if stimulus.every.is_some() || self.is_spent(id) {
             return Ok(Vec::new());
         }
         if let Some(assumption) = &stimulus.when
@@ -151,14 +162,24 @@ impl Execution<'_> {
                 return Ok(Vec::new());
             }
         }
-        if stimulus.at_most.is_some() {
-            self.progress.system.spent.insert(id, spent + 1);
-        }
+        self.spend(id);
         let message = Message { event: stimulus.event, arguments: arguments.to_vec() };
         Ok(match self.offer(Envelope { message, caller: None })? {
             Offer::Taken(responses) => responses,
             Offer::Deferred | Offer::Ignored => Vec::new(),
         })
+    }
+
+    /// Whether the signal has come as often as its budget allows.
+    pub fn is_spent(&self, id: StimulusId) -> bool {
+        let spent = self.progress.system.spent.get(&id).copied().unwrap_or(0);
+        self.model.environment[id].at_most.is_some_and(|budget| spent >= budget)
+    }
+
+    pub fn spend(&mut self, id: StimulusId) {
+        if self.model.environment[id].at_most.is_some() {
+            *self.progress.system.spent.entry(id).or_default() += 1;
+        }
     }
 
     fn open_change(&mut self) -> Result<Vec<Response>, Failure> {

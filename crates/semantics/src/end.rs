@@ -7,6 +7,10 @@ use crate::state::ObjectState;
 impl Execution<'_> {
     /// Ends the object's turn if it has nothing left to do or is suspended, and says whether it did.
     pub fn end_turn(&mut self) -> bool {
+        // A step that only ends a timer leaves a suspended one as it is.
+        if self.own().suspended.is_some() {
+            return true;
+        }
         let turn = &self.progress.turn;
         if turn.interrupted.is_none() && !turn.branches.is_empty() {
             return false;

@@ -64,6 +64,7 @@ pub(crate) enum Note {
     Picked(TransitionId),
     Fact(Fact),
     Received(Message),
+    Arrived(Message),
     Completed(VertexId),
     Fired(TransitionId),
     Sent(Sent),

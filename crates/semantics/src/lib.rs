@@ -6,7 +6,8 @@
 //! A [`System`] gives the [`Step`]s of a [`SystemState`]. A step opens by dispatching something
 //! (`dispatch`), which selects transitions (`path`, `conflict`). These run as branches (`branch`),
 //! one action at a time (`action`). `schedule` lets the branches interleave in every way, or in the
-//! one way that a label says (`replay`), and `outcome` makes steps of what it finds.
+//! one way that a label says (`replay`), and `outcome` makes steps of what it finds. Between steps,
+//! time may pass (`time`) until a timer expires (`timer`, `delay`).
 
 #![forbid(unsafe_code)]
 
@@ -18,6 +19,7 @@ mod chooser;
 mod communication;
 mod completion;
 mod conflict;
+mod delay;
 mod dispatch;
 mod end;
 mod evaluate;
@@ -32,6 +34,8 @@ mod schedule;
 mod state;
 mod story;
 mod system;
+mod time;
+mod timer;
 
 pub use state::SystemState;
 pub use story::{Failure, Fault, Sent, Step, Stop, Story};

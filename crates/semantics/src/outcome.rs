@@ -68,10 +68,12 @@ impl Graph {
         let races = self.races();
         let step = |(node, outcome): (NodeId, &Outcome)| {
             let notes = self.notes_to(node);
+            let mut outcome = outcome.clone();
             Step {
                 label: label(cause, &notes),
-                outcome: outcome.clone(),
+                continued: outcome.as_mut().map(SystemState::take_traces).unwrap_or_default(),
                 facts: if outcome.is_ok() { self.facts(node, &races) } else { Vec::new() },
+                outcome,
                 story: Story::tell(cause.actor(model), notes.into_iter()),
             }
         };

@@ -187,12 +187,15 @@ impl<'a> Scheduler<'a> {
                 reached,
             }];
         };
+        if !self.system.is_time_for(self.cause, state) {
+            return Vec::new();
+        }
         let (turn, unknowns) = (Turn::default(), Unknowns::default());
-        let progress = Progress { system: state.clone(), object, turn, unknowns };
+        let progress = Progress { system: state.with_timers_traced(), object, turn, unknowns };
         let ways = each_way(|chooser| {
             let mut execution = self.execution(&progress, 0, chooser);
             match execution.open(self.cause) {
-                Err(failure) => vec![self.conclude(execution, Mover::Opening, Err(failure.into()))],
+                Err(halt) => vec![self.conclude(execution, Mover::Opening, Err(halt))],
                 Ok(responses) => Vec::from_iter(responses.into_iter().map(|response| {
                     let mut execution = execution.clone();
                     let result = execution.respond(response);

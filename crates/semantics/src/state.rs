@@ -1,24 +1,26 @@
 //! A state of the system. Whatever is out of use is absent, so that equal states are equal values.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use veristate_model::arena::IdMap;
 use veristate_model::checked::{
     CheckedModel, ObjectId, RegionId, StimulusId, Value, VariableId, VertexId,
 };
-use veristate_model::run::{Message, Snapshot};
+use veristate_model::run::{Message, Snapshot, Timer};
 
 use crate::PoolFull;
 use crate::activity::Activity;
+use crate::delay::Delayed;
 use crate::execution::Turn;
+use crate::timer::Running;
 
 /// A state of the whole system. Equal states are equal values.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct SystemState {
     pub(crate) variables: IdMap<VariableId, Value>,
     /// Shared between states, since a step changes few of them.
-    objects: IdMap<ObjectId, Arc<ObjectState>>,
+    pub(crate) objects: IdMap<ObjectId, Arc<ObjectState>>,
     /// How often each signal of the environment that has a budget has come.
     pub(crate) spent: BTreeMap<StimulusId, u32>,
 }
@@ -38,6 +40,12 @@ pub(crate) struct ObjectState {
     pub activities: BTreeMap<VertexId, Activity>,
     /// The rest of a step that a call has interrupted.
     pub suspended: Option<Turn>,
+    /// Those of `after`, `wait` and `every`.
+    pub timers: BTreeMap<Timer, Running>,
+    /// Each `after` that has expired while the object was suspended.
+    pub overdue: BTreeSet<Timer>,
+    /// In the order of [`Timer::Delivery`].
+    pub on_the_way: Vec<Delayed>,
     pub finished: bool,
 }
 

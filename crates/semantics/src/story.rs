@@ -2,7 +2,7 @@
 
 use veristate_model::Span;
 use veristate_model::checked::{ObjectId, Occurrence, TransitionId, Value, VertexId};
-use veristate_model::run::{Fact, Label, Message, Snapshot, Violation};
+use veristate_model::run::{Fact, Label, Message, Snapshot, Timer, Violation};
 
 use crate::SystemState;
 use crate::execution::Note;
@@ -15,6 +15,9 @@ pub struct Step {
     pub outcome: Result<SystemState, Stop>,
     /// Sorted, from every schedule that leads to this outcome. Empty after a violation.
     pub facts: Vec<Fact>,
+    /// Each timer of the successor that ran all through the step, and which it was before. The others
+    /// have just started.
+    pub continued: Vec<(Timer, Timer)>,
     pub story: Story,
 }
 
@@ -40,6 +43,11 @@ pub enum Fault {
     /// This index or reference selects nothing.
     NoSuchCase(Value),
     SendToNone,
+    /// The bounds of a timer are the wrong way round.
+    EmptyInterval {
+        low: Value,
+        high: Value,
+    },
 }
 
 /// An expression that has no value.
@@ -56,6 +64,8 @@ pub struct Story {
     pub object: Option<ObjectId>,
     /// The signal or call that it dispatched, from its pool or from the environment.
     pub received: Option<Message>,
+    /// The delayed or periodic signal that reached its pool.
+    pub arrived: Option<Message>,
     /// The state whose completion event it dispatched.
     pub completed: Option<VertexId>,
     /// The transitions and segments that it began.
@@ -82,6 +92,7 @@ impl Story {
         for note in notes {
             match note {
                 Note::Received(message) => story.received = Some(message.clone()),
+                Note::Arrived(message) => story.arrived = Some(message.clone()),
                 Note::Completed(state) => story.completed = Some(*state),
                 Note::Fired(transition) => story.fired.push(*transition),
                 Note::Sent(sent) => story.sent.push(sent.clone()),

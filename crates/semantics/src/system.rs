@@ -14,7 +14,7 @@ use crate::schedule::explore;
 use crate::state::Envelope;
 use crate::{Failure, Step, Story, SystemState};
 
-/// An untimed model, ready to step.
+/// A model, ready to step.
 #[derive(Clone, Debug)]
 pub struct System<'m> {
     pub(crate) model: &'m CheckedModel,
@@ -22,6 +22,7 @@ pub struct System<'m> {
     pub(crate) watched: Vec<Occurrence>,
     pub(crate) logs: bool,
     environment: bool,
+    pub(crate) ignores_clocks: bool,
 }
 
 /// The pool of the object holds no more.
@@ -30,7 +31,13 @@ pub struct PoolFull;
 
 impl<'m> System<'m> {
     pub fn new(model: &'m CheckedModel) -> Self {
-        let system = Self { model, watched: Vec::new(), logs: false, environment: true };
+        let system = Self {
+            model,
+            watched: Vec::new(),
+            logs: false,
+            environment: true,
+            ignores_clocks: false,
+        };
         let conditions = model.requirements.values().flat_map(|each| each.property.conditions());
         conditions.fold(system, Self::watching)
     }
@@ -40,7 +47,13 @@ impl<'m> System<'m> {
         Self { logs: true, ..self }
     }
 
-    /// Leaves out the steps of the environment.
+    /// Offers the expiry of every running timer, however long it has run, for a caller that keeps the
+    /// time itself.
+    pub fn ignoring_clocks(self) -> Self {
+        Self { ignores_clocks: true, ..self }
+    }
+
+    /// Leaves out the steps of the environment. Its timed signals still come.
     pub fn without_environment(self) -> Self {
         Self { environment: false, ..self }
     }
@@ -66,7 +79,7 @@ impl<'m> System<'m> {
         self.steps_while(None, &mut || true).unwrap_or_default()
     }
 
-    /// All steps of a state, in a fixed order.
+    /// All steps of a state, in a fixed order. None of them takes time: see [`Self::advance`].
     pub fn steps(&self, state: &SystemState) -> Vec<Step> {
         self.steps_while(Some(state), &mut || true).unwrap_or_default()
     }
@@ -96,7 +109,10 @@ impl<'m> System<'m> {
         };
         let own = self.model.objects.ids().flat_map(|object| own_causes(state, object));
         let mut steps = steps_by(state, own.collect())?;
-        if self.environment && (steps.is_empty() || !self.model.options.patient) {
+        let is_busy = !steps.is_empty();
+        let expiries = state.timers().into_iter().map(|(timer, _)| Cause::Expiry(timer));
+        steps.extend(steps_by(state, expiries.collect())?);
+        if self.environment && !(is_busy && self.model.options.patient) {
             steps.extend(steps_by(state, environment_causes(self, state))?);
         }
         Some(steps)

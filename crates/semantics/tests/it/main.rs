@@ -10,3 +10,4 @@ mod pseudostates;
 mod regions;
 mod replay;
 mod search;
+mod time;

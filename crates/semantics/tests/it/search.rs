@@ -49,7 +49,7 @@ impl<'m> Space<'m> {
     fn expand(&mut self, from: Option<usize>, numbers: &mut HashMap<SystemState, usize>) {
         let steps = steps(&self.system, from.map(|it| &self.states[it]));
         self.ends.extend(from.filter(|_| steps.is_empty()));
-        for Step { label, outcome, facts, story } in steps {
+        for Step { label, outcome, facts, story, .. } in steps {
             self.facts.extend(facts);
             match outcome {
                 Err(stop) => self.violations.push(stop.violation),

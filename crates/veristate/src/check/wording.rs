@@ -286,6 +286,10 @@ fn range(fault: Option<Fault>) -> (String, String) {
         Some(Fault::SendToNone) => {
             ("this can send to `none`".to_owned(), "set the reference first, or test it")
         }
+        Some(Fault::EmptyInterval { low, high }) => (
+            format!("this interval can be {low}..{high}, which is empty"),
+            "keep the low bound at or below the high one, with `min` or `max`",
+        ),
         None => ("this can leave its range".to_owned(), "guard against it, or widen the range"),
     };
     (message, hint.to_owned())
