@@ -121,6 +121,19 @@ pub enum Violation {
     Livelock(ObjectId),
 }
 
+impl Violation {
+    /// The id of the built-in check that it breaks.
+    pub fn check(self) -> &'static str {
+        match self {
+            Violation::QueueOverflow(..) => "queue-overflow",
+            Violation::Assertion(_) => "assertion",
+            Violation::Range(_) => "range",
+            Violation::StuckChoice(_) => "stuck-choice",
+            Violation::Livelock(_) => "livelock",
+        }
+    }
+}
+
 /// What a step shows about the model besides its successor. It counts only if the step ends well.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Fact {

@@ -74,6 +74,23 @@ impl SystemState {
         }
     }
 
+    /// A state in which conditions have the values that they have where `snapshot` is shown. It is not
+    /// one to step from: it has nothing of what a snapshot leaves out, and no events.
+    pub fn showing(model: &CheckedModel, snapshot: &Snapshot) -> Self {
+        let mut state = Self { variables: snapshot.variables.clone(), ..Self::unborn(model) };
+        for &active in &snapshot.active {
+            let vertex = &model.vertices[active];
+            state.object_mut(vertex.object).active.extend(vertex.container.map(|it| (it, active)));
+        }
+        for (id, object) in model.objects.iter() {
+            let own = state.object_mut(id);
+            let in_final = |it| own.active.get(it).is_some_and(|&it| model.vertices[it].is_final());
+            own.finished =
+                own.active.is_empty() || model.vertices[object.root].regions().iter().all(in_final);
+        }
+        state
+    }
+
     pub fn snapshot(&self) -> Snapshot {
         let mut active: Vec<VertexId> =
             self.objects.values().flat_map(|object| object.active.values().copied()).collect();

@@ -64,6 +64,15 @@ pub enum Entry {
         name: String,
         id: RequirementId,
     },
+    /// The theorem, query or formula of this name states that the built-in check holds.
+    Check {
+        name: String,
+        check: String,
+    },
+    /// The command of this name is no step of the model: it lets a run stay where it is for ever.
+    Stay {
+        name: String,
+    },
 }
 
 /// The value of a variable of a translation. Truth is the number 1.

@@ -73,6 +73,8 @@ fn write(entry: &Entry, spelling: &Spelling) -> String {
             let (object, event) = (spelling.objects.name(*object), spelling.events.name(*event));
             format!("{first}..{}{strides} : code in {object}/pool of {event}", first + count - 1)
         }
+        Entry::Check { name, check } => format!("{name} : check {check}"),
+        Entry::Stay { name } => format!("{name} : no step"),
         Entry::Requirement { name, id } => {
             format!("{name} : requirement {}", spelling.requirements.name(*id))
         }
@@ -92,6 +94,8 @@ fn read(line: &str, spelling: &Spelling) -> Option<Entry> {
         "value" => Entry::Literal { symbol: name, value: rest.parse().ok()? },
         "event" => Entry::Message { symbol: name, message: spelling.read_message(rest)? },
         "requirement" => Entry::Requirement { name, id: spelling.requirements.id(rest)? },
+        "check" => Entry::Check { name, check: rest.to_owned() },
+        "no" if rest == "step" => Entry::Stay { name },
         "pool" => Entry::Pool {
             places: left.split_whitespace().map(str::to_owned).collect(),
             object: spelling.objects.id(rest.strip_prefix("of ")?)?,

@@ -16,7 +16,7 @@ pub(crate) use dialect::Tool;
 use regex::Regex;
 use rustc_hash::{FxHashMap, FxHashSet};
 use veristate_model::{Diagnostic, FileId, Span};
-pub use xml::decode;
+pub use xml::{decode, parse};
 
 use crate::drawing::Drawing;
 use crate::files::{Loaded, Loader};

@@ -32,7 +32,8 @@ pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
     encoding.decode(bytes).0
 }
 
-pub(super) fn parse(file: FileId, text: &str) -> Result<Document<'_>, Box<Diagnostic>> {
+/// The tree of an XML file, unless it is past a limit.
+pub fn parse(file: FileId, text: &str) -> Result<Document<'_>, Box<Diagnostic>> {
     check_entities(file, text)?;
     check_attributes(file, text)?;
     let options = ParsingOptions { allow_dtd: true, ..ParsingOptions::default() };

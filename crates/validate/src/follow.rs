@@ -1,0 +1,80 @@
+//! Finds the model's run for one that an outside tool has shown.
+
+use indexmap::IndexMap;
+use veristate_model::map::View;
+use veristate_semantics::{Step, System, SystemState};
+
+use crate::{MOST_STATES, Run, TimedStep};
+
+/// How many views a run has passed and its state, with the point before it and the step from there.
+type Points = IndexMap<(usize, Option<SystemState>), (usize, Option<Step>)>;
+
+/// A run of the model whose steps lead to these views in turn, and for each view how many steps it
+/// has taken by then. Time passes as needed. An extra state takes no step, and nor need a view that
+/// repeats the one before.
+///
+/// # Errors
+/// The position of the first view that no run leads to.
+pub fn follow(
+    system: &System,
+    views: &[View],
+    go_on: &dyn Fn() -> bool,
+) -> Result<(Run, Vec<usize>), usize> {
+    let mut points = Points::from([((0, None), (0, None))]);
+    let mut at = 0;
+    while let Some(((passed, state), (_, last))) = points.get_index(at) {
+        let (passed, state) = (*passed, state.clone());
+        let has_failed = last.as_ref().is_some_and(|step| step.outcome.is_err());
+        let Some(view) = views.get(passed) else { return Ok(run_to(&points, at)) };
+        if points.len() > MOST_STATES || !go_on() {
+            break;
+        }
+        let is_over = has_failed || state.is_none() && views[..passed].iter().any(is_violation);
+        let steps = match view {
+            View::State(_) | View::Violation(_) if !is_over => {
+                system.steps_while(state.as_ref(), &mut || go_on()).unwrap_or_default()
+            }
+            _ => Vec::new(),
+        };
+        for step in steps.into_iter().filter(|step| leads_to(step, view)) {
+            points.entry((passed + 1, step.outcome.clone().ok())).or_insert((at, Some(step)));
+        }
+        if matches!(view, View::Start | View::Between) || views[..passed].last() == Some(view) {
+            points.entry((passed + 1, state.clone())).or_insert((at, None));
+        }
+        if let Some(later) = state.and_then(|state| system.advance(&state, 1)) {
+            points.entry((passed, Some(later))).or_insert((at, None));
+        }
+        at += 1;
+    }
+    Err(points.keys().map(|(passed, _)| *passed).max().unwrap_or(0))
+}
+
+fn is_violation(view: &View) -> bool {
+    matches!(view, View::Violation(_))
+}
+
+fn leads_to(step: &Step, view: &View) -> bool {
+    match (&step.outcome, view) {
+        (Ok(state), View::State(snapshot)) => state.snapshot() == *snapshot,
+        (Err(stop), View::Violation(check)) => {
+            check.as_ref().is_none_or(|check| check == stop.violation.check())
+        }
+        _ => false,
+    }
+}
+
+fn run_to(points: &Points, end: usize) -> (Run, Vec<usize>) {
+    let back = std::iter::successors(Some(end), |&at| Some(points[at].0));
+    let way: Vec<usize> = back.take_while(|&at| at > 0).collect();
+    let (mut run, mut taken) = (Run::default(), Vec::new());
+    for at in way.into_iter().rev() {
+        let ((passed, _), (_, step)) = points.get_index(at).expect("the way has only known points");
+        run.steps.extend(step.clone().map(|step| TimedStep { step, time: run.time }));
+        match *passed > taken.len() {
+            true => taken.push(run.steps.len()),
+            false => run.time += 1,
+        }
+    }
+    (run, taken)
+}
