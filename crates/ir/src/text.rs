@@ -5,7 +5,7 @@ use std::fmt::{self, Display, Formatter, Write};
 use veristate_model::checked::Operator;
 use veristate_model::run::Violation;
 
-use crate::{Expr, Mark, Place, Program, QueueId, SlotId, Stmt, Storage};
+use crate::{Bound, Expr, Mark, Place, Program, QueueId, SlotId, Stmt, Storage};
 
 impl Display for Program {
     fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
@@ -20,6 +20,19 @@ impl Display for Program {
                 write!(out, " = {}", slot.initial)?;
             }
             writeln!(out)?;
+        }
+        for (id, timer) in self.timers.iter() {
+            let (clock, slot) = (&self.clocks[timer.clock], self.slot_name(timer.slot));
+            let [low, high] = [timer.low, timer.high].map(|bound| match bound {
+                Bound::Constant(value) => value.to_string(),
+                Bound::Slot(slot) => self.slot_name(slot),
+            });
+            let clock = format!("{}.{}", self.objects[clock.owner].name, clock.name);
+            writeln!(
+                out,
+                "timer {}: {low}..{high} on {clock}, while {slot} in {:?}",
+                id.0, timer.running
+            )?;
         }
         for rule in self.rules.values() {
             writeln!(out, "rule {:?}: {}", rule.kind, self.procedures[rule.procedure].name)?;

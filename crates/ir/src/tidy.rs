@@ -2,7 +2,7 @@
 
 use veristate_model::arena::IdMap;
 
-use crate::{Block, Expr, Place, Procedure, ProcedureId, Program, SlotId, Stmt, Storage};
+use crate::{Block, Bound, Expr, Place, Procedure, ProcedureId, Program, SlotId, Stmt, Storage};
 
 pub(crate) fn tidy(program: &mut Program) {
     let order = callees_first(program);
@@ -31,6 +31,15 @@ pub(crate) fn tidy(program: &mut Program) {
         object.care = object.care.and_then(|slot| rewriter.slots[slot]);
         rewriter.expr(&mut object.finished);
         rewriter.expr(&mut object.suspended);
+    }
+    program.clocks.values_mut().for_each(|clock| rewriter.slot(&mut clock.change));
+    for timer in program.timers.values_mut() {
+        rewriter.slot(&mut timer.slot);
+        for bound in [&mut timer.low, &mut timer.high] {
+            if let Bound::Slot(slot) = bound {
+                rewriter.slot(slot);
+            }
+        }
     }
     let rules = program.rules.values_mut().map(|rule| &mut rule.procedure);
     for procedure in rules.chain(program.conditions.values_mut().map(|each| &mut each.procedure)) {

@@ -21,7 +21,7 @@ use std::ops::RangeInclusive;
 use veristate_model::checked::{ObjectId, Value};
 use veristate_model::{id, run};
 
-use crate::{Program, RuleId, SlotId};
+use crate::{Expr, Program, RuleId, SlotId};
 
 id!(ClockId);
 id!(TimerId);
@@ -72,6 +72,21 @@ pub enum Bound {
     Constant(Value),
     /// It was evaluated when the timer started.
     Slot(SlotId),
+}
+
+impl Bound {
+    pub fn slot(self) -> Option<SlotId> {
+        if let Bound::Slot(slot) = self { Some(slot) } else { None }
+    }
+}
+
+impl From<Bound> for Expr {
+    fn from(bound: Bound) -> Self {
+        match bound {
+            Bound::Constant(value) => value.into(),
+            Bound::Slot(slot) => slot.into(),
+        }
+    }
 }
 
 impl Clock {

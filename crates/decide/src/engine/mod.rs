@@ -82,10 +82,10 @@ pub fn prepare<'m>(
     engine: Engine,
     logs: bool,
 ) -> Result<Box<dyn Backend + 'm>, Error> {
-    let system = crate::reference(model)?;
     if engine != Engine::Reference {
         return Ok(Box::new(lowered::Lowered::new(model, conditions, engine, logs)?));
     }
+    let system = crate::reference(model)?;
     let system = if logs { system.with_logs() } else { system };
     Ok(Box::new(reference::Reference::new(system, conditions)))
 }

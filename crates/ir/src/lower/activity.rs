@@ -30,6 +30,7 @@ impl Lowering<'_> {
     pub(super) fn stop_activity(&mut self, state: VertexId) -> Block {
         let routine = Routine::Activity(state);
         let mut out = vec![self.clear(Use::Point(routine))];
+        out.extend(self.stop_waiting(state));
         for local in Points::of(self.model, routine).locals() {
             out.push(self.clear(Use::Local(local)));
         }
@@ -53,18 +54,21 @@ impl Lowering<'_> {
         out
     }
 
-    /// Whether the activity has a statement to run, and waits neither for a signal nor for a result.
+    /// Whether the activity has a statement to run, and waits for no signal, result or time.
     fn is_ready(&mut self, state: VertexId) -> Expr {
         let routine = Routine::Activity(state);
         let slot = self.slot(Use::Point(routine));
         let mut conditions = vec![Expr::differ(slot, 0)];
         for (code, point) in Points::of(self.model, routine).iter() {
-            if point.awaits_reply {
-                conditions
-                    .push(Expr::any([Expr::differ(slot, code), self.is_set(Use::Reply(routine))]));
-            } else if matches!(point.statement.kind, StatementKind::Accept { .. }) {
-                conditions.push(Expr::differ(slot, code));
-            }
+            let goes_on = match point.statement.kind {
+                StatementKind::Call { .. } if point.has_begun => self.is_set(Use::Reply(routine)),
+                StatementKind::Wait(_) if point.has_begun => {
+                    Expr::negate(self.is_waiting(state, code))
+                }
+                StatementKind::Accept { .. } => false.into(),
+                _ => continue,
+            };
+            conditions.push(Expr::any([Expr::differ(slot, code), goes_on]));
         }
         Expr::all(conditions)
     }

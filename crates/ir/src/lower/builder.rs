@@ -11,6 +11,7 @@ use veristate_model::checked::{
 use veristate_model::run::Violation;
 
 use super::action::Site;
+use super::clocks::Timing;
 use super::commute::{Resource, Trace, Verdicts};
 use super::interest::Interests;
 use super::key::{Key, Summary};
@@ -30,6 +31,7 @@ pub(super) struct Lowering<'m> {
     pub mail: Mail,
     pub shape: Shape,
     pub verdicts: Verdicts,
+    pub timing: Timing,
     pub program: Program,
     pub slots: FxHashMap<Use, SlotId>,
     /// What each object's slots are for, in the order in which they were first used.
@@ -88,6 +90,7 @@ impl<'m> Lowering<'m> {
             mail: Mail::of(model),
             shape: Shape::of(model, settings.conditions),
             verdicts,
+            timing: Timing::default(),
             program: Program { patient: model.options.patient, ..Program::default() },
             slots: FxHashMap::default(),
             uses: model.objects.map(|_| Vec::new()),

@@ -22,7 +22,7 @@ impl Lowering<'_> {
         let points = Points::of(self.model, routine);
         let waits = points
             .iter()
-            .filter(|(_, each)| each.awaits_reply)
+            .filter(|(_, each)| each.has_begun)
             .map(|(code, _)| Expr::differ(point, code));
         let runs = Expr::all([Expr::differ(point, 0)].into_iter().chain(waits));
         let code = self.suspending[object].code(site);

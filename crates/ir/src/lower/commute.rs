@@ -25,6 +25,8 @@ pub(super) enum Resource {
     Variable(VariableId),
     Active(VertexId),
     Pool(ObjectId),
+    /// The signals on their way to the object.
+    Delayed(ObjectId),
     /// Who waits at a join or an exit point.
     Meeting(VertexId),
     /// The segments that are picked out of a pseudostate.
@@ -43,6 +45,8 @@ pub(super) struct Footprint {
     pub writes: BTreeSet<Resource>,
     pub updates: BTreeSet<(VariableId, Update)>,
     pub may_fail: bool,
+    /// It may fail after its behaviour, where nothing can be taken back.
+    pub fails_late: bool,
     /// It commutes with nothing.
     pub disrupts: bool,
 }
@@ -314,7 +318,7 @@ impl Judge<'_, '_> {
             }
             let fails_too = footprint.may_fail && company.failing.besides(branch);
             if company.interferes(branch, site, footprint)
-                || fails_too && self.lowering.routine(site).is_none()
+                || fails_too && (footprint.fails_late || self.lowering.routine(site).is_none())
             {
                 self.verdicts.parking.insert(site);
             } else if fails_too {
@@ -339,6 +343,7 @@ impl Judge<'_, '_> {
                 whole.writes.extend(&part.writes);
                 whole.updates.extend(&part.updates);
                 whole.may_fail |= part.may_fail;
+                whole.fails_late |= part.fails_late;
                 whole.disrupts |= part.disrupts;
             }
             whole.reads.extend(

@@ -39,7 +39,7 @@ impl Lowering<'_> {
     }
 
     /// Whether the object may take an event: it is not suspended, and has no completion event pending.
-    fn is_free(&mut self, object: ObjectId) -> Expr {
+    pub(super) fn is_free(&mut self, object: ObjectId) -> Expr {
         Expr::all([
             Expr::negate(self.is_suspended(object)),
             Expr::negate(self.has_completion_pending(object)),
@@ -117,13 +117,7 @@ impl Lowering<'_> {
             self.is_free(object),
             Expr::negate(self.is_finished(object)),
         ]))];
-        if let Some(budget) = stimulus.at_most {
-            out.push(Stmt::Require(Expr::binary(
-                Operator::Less,
-                self.slot(Use::Budget(id)),
-                Value::from(budget),
-            )));
-        }
+        out.push(Stmt::Require(self.has_budget(id)));
         // The label names arguments even if the step fails before it has them all.
         let parameters = &self.model.events[stimulus.event].parameters;
         let mut arguments: Vec<Expr> =
@@ -143,14 +137,23 @@ impl Lowering<'_> {
             arguments[position] = self.copy(value, &mut out);
             out.push(self.mark_with(Mark::Arguments, arguments.clone()));
         }
-        if stimulus.at_most.is_some() {
-            let spent = self.slot(Use::Budget(id));
-            out.push(Stmt::set(spent, Expr::plus(spent, 1)));
-        }
+        out.extend(self.spend(id));
         out.extend(self.present(stimulus.event, arguments));
         out.push(self.offer_to_machine(stimulus.event, Origin::Environment));
         out.push(self.call_last(Summary::EndStep(object)));
         out
+    }
+
+    /// Whether the environment may send the signal once more.
+    pub(super) fn has_budget(&mut self, id: StimulusId) -> Expr {
+        self.model.environment[id].at_most.map_or(true.into(), |budget| {
+            Expr::binary(Operator::Less, self.slot(Use::Budget(id)), Value::from(budget))
+        })
+    }
+
+    pub(super) fn spend(&mut self, id: StimulusId) -> Option<Stmt> {
+        let spent = self.model.environment[id].at_most.map(|_| self.slot(Use::Budget(id)))?;
+        Some(Stmt::set(spent, Expr::plus(spent, 1)))
     }
 
     /// Makes an event the one being dispatched.
@@ -254,7 +257,7 @@ impl Lowering<'_> {
         self.fire_one_of(state, transitions, true, Block::new())
     }
 
-    fn fire_one_of(
+    pub(super) fn fire_one_of(
         &mut self,
         state: VertexId,
         transitions: Vec<TransitionId>,

@@ -116,13 +116,14 @@ impl Lowering<'_> {
         out
     }
 
-    /// Starts the state's activity, and a branch in each region that no branch is heading for.
+    /// Starts the state's timers and activity, and a branch in each region that no branch is heading for.
     pub(super) fn after_entry(&mut self, state: VertexId, goal: Goal) -> Block {
         let model = self.model;
         if model.vertices[state].is_final() {
             return self.complete_if_done(model.regions[self.container(state)].state);
         }
-        let mut out = self.start_activity(state);
+        let mut out = self.call_timers(state);
+        out.extend(self.start_activity(state));
         let targets = match goal {
             Goal::Shared(_, fork) => self.forks[fork].clone(),
             _ => vec![goal.target()],

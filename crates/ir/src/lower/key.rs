@@ -9,7 +9,7 @@ use super::enter::Goal;
 use super::route::Track;
 use super::routine::Routine;
 use super::segment::Leg;
-use crate::Block;
+use crate::{Block, TimerId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Key {
@@ -20,7 +20,14 @@ pub(super) enum Key {
     /// The change transitions at one position among those of a state, in one track.
     Change(Track, usize),
     ActivityStep(ObjectId),
+    Expiry(TimerId),
+    Overdue(TimerId),
     Condition(usize),
+    /// Tries the transition of an `after`.
+    Timeout(TimerId),
+    StartTimers(VertexId),
+    /// Closes the gap that a delayed signal leaves in its list.
+    CloseRanks(ObjectId),
     /// Offers an event to a state and to what is active inside it.
     Offer(EventId, VertexId, Origin),
     OfferCompletion(VertexId),
@@ -86,6 +93,11 @@ impl Lowering<'_> {
             Key::Environment(stimulus) => self.environment_rule(stimulus),
             Key::Change(track, position) => self.change_rule(track, position),
             Key::ActivityStep(object) => self.activity_rule(object),
+            Key::Expiry(timer) => self.expiry_rule(timer),
+            Key::Overdue(timer) => self.overdue_rule(timer),
+            Key::Timeout(timer) => self.timeout(timer),
+            Key::StartTimers(state) => self.start_timers(state),
+            Key::CloseRanks(object) => self.close_ranks(object),
             Key::Condition(index) => self.condition(index),
             Key::Offer(event, state, origin) => self.offer(event, state, origin),
             Key::OfferCompletion(state) => self.offer_completion(state),

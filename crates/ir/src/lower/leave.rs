@@ -77,7 +77,7 @@ impl Lowering<'_> {
 
     /// What an exit does before its behaviour.
     pub(super) fn before_exit(&mut self, state: VertexId) -> Block {
-        let mut out = Block::new();
+        let mut out = self.stop_timers(state);
         if self.has_activity(state) {
             out.push(self.call(Key::StopActivity(state)));
         }

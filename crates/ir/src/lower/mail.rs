@@ -2,9 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use veristate_model::Span;
 use veristate_model::arena::IdMap;
 use veristate_model::checked::{
-    CheckedModel, EventId, Expr, ExprKind, ObjectId, Place, Statement, StatementKind, Type, Value,
+    CheckedModel, EventId, Expr, ExprKind, Interval, ObjectId, Place, Statement, StatementKind,
+    Type, Value,
 };
 
 use super::routine::Routine;
@@ -15,6 +17,19 @@ pub(super) struct Mail {
     /// The routines that hold a call.
     calling: BTreeSet<Routine>,
     suspending: BTreeSet<ObjectId>,
+    delays: BTreeMap<ObjectId, Delays>,
+}
+
+/// What the delayed signals to one object can be.
+#[derive(Clone)]
+pub(super) struct Delays {
+    /// Each statement that sends one, after its object.
+    pub sends: BTreeSet<(ObjectId, Span)>,
+    /// The least and the greatest value of each bound.
+    pub low: (Value, Value),
+    pub high: (Value, Value),
+    /// One expression is both bounds of each.
+    pub are_fixed: bool,
 }
 
 impl Mail {
@@ -23,7 +38,11 @@ impl Mail {
             incoming: model.objects.map(|_| BTreeMap::new()),
             calling: BTreeSet::new(),
             suspending: BTreeSet::new(),
+            delays: BTreeMap::new(),
         };
+        for stimulus in model.environment.values().filter(|it| it.every.is_some()) {
+            mail.incoming[stimulus.target].entry(stimulus.event).or_default();
+        }
         for routine in Routine::all(model) {
             for (_, behavior) in routine.forms(model) {
                 Statement::walk(&behavior.body, &mut |statement| {
@@ -36,9 +55,12 @@ impl Mail {
 
     fn note(&mut self, model: &CheckedModel, routine: Routine, statement: &Statement) {
         match &statement.kind {
-            StatementKind::Send { event, target, .. } => {
+            StatementKind::Send { event, target, delay, .. } => {
                 for object in referents(model, target) {
                     self.incoming[object].entry(*event).or_default();
+                    if let Some(bounds) = delay {
+                        self.note_delay(object, (routine.object(model), statement.span), bounds);
+                    }
                 }
             }
             StatementKind::Broadcast { event, .. } => {
@@ -60,6 +82,20 @@ impl Mail {
             }
             _ => {}
         }
+    }
+
+    fn note_delay(&mut self, receiver: ObjectId, send: (ObjectId, Span), bounds: &Interval) {
+        let (low, high) = (bounds.low.bounds, bounds.high().bounds);
+        let first = Delays { sends: BTreeSet::new(), low, high, are_fixed: true };
+        let delays = self.delays.entry(receiver).or_insert(first);
+        delays.sends.insert(send);
+        delays.low = (delays.low.0.min(low.0), delays.low.1.max(low.1));
+        delays.high = (delays.high.0.min(high.0), delays.high.1.max(high.1));
+        delays.are_fixed &= bounds.high.is_none();
+    }
+
+    pub fn delays(&self, receiver: ObjectId) -> Option<&Delays> {
+        self.delays.get(&receiver)
     }
 
     pub fn events_to(&self, object: ObjectId) -> Vec<EventId> {

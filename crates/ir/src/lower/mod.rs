@@ -11,8 +11,10 @@ mod action;
 mod activity;
 mod builder;
 mod call;
+mod clocks;
 mod commute;
 mod completion;
+mod delay;
 mod dispatch;
 mod enter;
 mod expression;
@@ -31,6 +33,7 @@ mod segment;
 mod select;
 mod slots;
 mod statement;
+mod timer;
 mod update;
 
 use veristate_model::Diagnostic;
@@ -51,7 +54,7 @@ pub struct Settings<'a> {
 /// Why a model cannot be compiled.
 type Refusal = Box<Diagnostic>;
 
-/// Compiles an untimed model. It is refused if the messages of a pool are too many to number, or a
+/// Compiles a model. It is refused if the messages of a pool are too many to number, or a
 /// path that is picked in advance could go round for ever.
 pub fn lower(model: &CheckedModel, settings: Settings<'_>) -> Result<Program, Refusal> {
     let mut lowering = Lowering::new(model, settings, Verdicts::default())?;

@@ -15,6 +15,15 @@ use crate::{
 /// The most messages that one pool can tell apart.
 const MOST_MESSAGES: Value = 1 << 60;
 
+/// How an event is sent.
+#[derive(Clone, Copy)]
+pub(super) enum Manner<'m> {
+    Now,
+    After(&'m model::Interval),
+    /// As a call, for whose result this behaviour waits.
+    Call(Routine),
+}
+
 impl MessageCodes {
     pub(super) fn last(&self) -> Value {
         self.first + self.count - 1
@@ -135,31 +144,45 @@ impl Lowering<'_> {
         ]
     }
 
-    /// A `send`, or with a `caller`, a call.
     pub(super) fn send(
         &mut self,
         event: EventId,
         arguments: &[model::Expr],
         target: &model::Expr,
-        caller: Option<Routine>,
+        manner: Manner<'_>,
         span: Span,
         out: &mut Block,
     ) {
         let arguments = self.arguments_to_send(event, arguments, out);
         let reference = self.value(target, out);
+        let mut nobody = Block::new();
+        if target.bounds.0 == model::NONE {
+            self.fail(Violation::Range(span), &mut nobody);
+        }
+        let (caller, delay) = match manner {
+            Manner::Now => (None, None),
+            Manner::Call(caller) => (Some(caller), None),
+            Manner::After(bounds) => {
+                let is_nobody = Expr::equal(reference.clone(), model::NONE);
+                out.extend(Stmt::when(is_nobody, std::mem::take(&mut nobody)));
+                (None, Some(self.interval(bounds, out)))
+            }
+        };
         let mut cases = Vec::new();
         for receiver in mail::referents(self.model, target) {
             let mut lost = vec![self.mark(Mark::Fact(Fact::SentToFinished(span, receiver)))];
             lost.extend(caller.map(|caller| Stmt::set(self.slot(Use::Reply(caller)), 1)));
-            let delivery = self.deliver(event, &arguments, receiver, caller, span);
+            let delivery = match delay.clone() {
+                None => self.deliver(event, &arguments, receiver, caller, span),
+                Some(bounds) => {
+                    let entry = self.encode(event, &arguments, receiver, None);
+                    self.send_later(entry, receiver, bounds, span)
+                }
+            };
             cases.push((
                 receiver.reference(),
                 Stmt::branch(self.is_finished(receiver), lost, delivery),
             ));
-        }
-        let mut nobody = Block::new();
-        if target.bounds.0 == model::NONE {
-            self.fail(Violation::Range(span), &mut nobody);
         }
         out.extend(Stmt::switch(reference, cases, nobody));
     }
@@ -201,7 +224,7 @@ impl Lowering<'_> {
         values
     }
 
-    fn deliver(
+    pub(super) fn deliver(
         &mut self,
         event: EventId,
         arguments: &[Expr],
@@ -209,7 +232,30 @@ impl Lowering<'_> {
         caller: Option<Routine>,
         span: Span,
     ) -> Block {
+        let (entry, mut overflow) = (self.encode(event, arguments, receiver, caller), Block::new());
+        self.fail(Violation::QueueOverflow(span, receiver), &mut overflow);
+        self.enqueue(receiver, entry, overflow)
+    }
+
+    /// Appends an entry to a pool. If that is full, `overflow` runs, and ends the action.
+    pub(super) fn enqueue(&mut self, receiver: ObjectId, entry: Expr, overflow: Block) -> Block {
         self.writes(Resource::Pool(receiver));
+        let pool = self.program.objects[receiver].pool.as_ref();
+        let queue = pool.expect("what is sent to has a pool").queue;
+        let last = self.entry(queue, Value::from(self.program.queues[queue].capacity - 1).into());
+        let mut out = Stmt::when(Expr::differ(last, 0), overflow);
+        out.push(Stmt::Push(queue, entry));
+        out
+    }
+
+    /// The entry that stands for an event in the receiver's pool.
+    fn encode(
+        &self,
+        event: EventId,
+        arguments: &[Expr],
+        receiver: ObjectId,
+        caller: Option<Routine>,
+    ) -> Expr {
         let pool =
             self.program.objects[receiver].pool.as_ref().expect("what is sent to has a pool");
         let codes = pool.codes(event).expect("what is sent has codes");
@@ -227,11 +273,6 @@ impl Lowering<'_> {
                 self.mail.callers(receiver, event).iter().position(|&each| Some(each) == caller);
             terms.push(share(field, position.map_or(0, |position| position as Value + 1).into()));
         }
-        let (queue, entry) = (pool.queue, Expr::plus(Expr::sum(&terms), codes.first));
-        let last = self.entry(queue, Value::from(self.program.queues[queue].capacity - 1).into());
-        let mut out = Block::new();
-        self.fail_if(Expr::differ(last, 0), Violation::QueueOverflow(span, receiver), &mut out);
-        out.push(Stmt::Push(queue, entry));
-        out
+        Expr::plus(Expr::sum(&terms), codes.first)
     }
 }

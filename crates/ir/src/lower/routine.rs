@@ -10,6 +10,8 @@ use veristate_model::checked::{
 };
 
 use super::Lowering;
+use super::clocks::Spring;
+use super::pool::Manner;
 use super::slots::{Use, event_code};
 use crate::{Block, Stmt};
 
@@ -25,8 +27,8 @@ pub(super) enum Routine {
 /// A place where a behaviour can stand. Points count from 1; 0 is its end.
 pub(super) struct Point<'m> {
     pub statement: &'m Statement,
-    /// For a call, whether it has been made.
-    pub awaits_reply: bool,
+    /// For a call or a `wait`, whether it has begun.
+    pub has_begun: bool,
     /// The locals in scope.
     held: Vec<LocalId>,
     /// Where it goes on: for an `if` or a `choose`, one for each arm.
@@ -127,10 +129,10 @@ impl<'m> Points<'m> {
                 StatementKind::Block(_) => return arms.next().unwrap_or(after),
                 StatementKind::If { .. } | StatementKind::Choose(_) => arms.collect(),
                 StatementKind::Return(_) => vec![0],
-                StatementKind::Call { .. } => {
+                StatementKind::Call { .. } | StatementKind::Wait(_) => {
                     self.all.push(Point {
                         statement,
-                        awaits_reply: true,
+                        has_begun: true,
                         held: held.clone(),
                         next: vec![after],
                     });
@@ -138,7 +140,7 @@ impl<'m> Points<'m> {
                 }
                 _ => vec![after],
             };
-            self.all.push(Point { statement, awaits_reply: false, held, next });
+            self.all.push(Point { statement, has_begun: false, held, next });
             self.all.len() as Value
         })
     }
@@ -200,7 +202,7 @@ impl Lowering<'_> {
         })
     }
 
-    /// Runs the next statement. A call takes two such runs: one makes it, and one stores the result.
+    /// Runs the next statement. A call or a `wait` takes two such runs: one begins it, and one ends it.
     pub(super) fn advance(&mut self, routine: Routine) -> Block {
         self.frame.in_behavior = true;
         let points = Points::of(self.model, routine);
@@ -224,11 +226,25 @@ impl Lowering<'_> {
                 arms = vec![Stmt::branch(holds, arms.concat(), otherwise)];
             }
             StatementKind::Choose(_) => self.choose_branch(std::mem::take(&mut arms), &mut out),
-            StatementKind::Call { event, result, .. } if point.awaits_reply => {
+            StatementKind::Call { event, result, .. } if point.has_begun => {
                 self.take_reply(routine, *event, result.as_ref(), statement.span, &mut out);
             }
             StatementKind::Call { event, arguments, target, .. } => {
-                self.send(*event, arguments, target, Some(routine), statement.span, &mut out);
+                self.send(
+                    *event,
+                    arguments,
+                    target,
+                    Manner::Call(routine),
+                    statement.span,
+                    &mut out,
+                );
+            }
+            StatementKind::Wait(_) if point.has_begun => {}
+            StatementKind::Wait(bounds) => {
+                let Routine::Activity(state) = routine else {
+                    unreachable!("only an activity waits")
+                };
+                out = self.start_timer(Spring::Wait(state, point.next[0]), bounds);
             }
             StatementKind::Accept { event, parameters } => {
                 self.bind_parameters(*event, parameters, &mut out)

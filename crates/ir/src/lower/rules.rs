@@ -47,6 +47,7 @@ impl Lowering<'_> {
             completions,
         };
         self.program.objects.push(code);
+        self.declare_timers(object);
         Ok(())
     }
 
@@ -74,8 +75,10 @@ impl Lowering<'_> {
         if self.can_suspend(object) {
             self.rule(RuleKind::Return, Key::Last(Summary::Return(object)));
         }
-        for (id, _) in model.environment.iter().filter(|(_, stimulus)| stimulus.target == object) {
-            self.rule(RuleKind::Environment(id), Key::Environment(id));
+        for (id, stimulus) in model.environment.iter() {
+            if stimulus.target == object && stimulus.every.is_none() {
+                self.rule(RuleKind::Environment(id), Key::Environment(id));
+            }
         }
     }
 

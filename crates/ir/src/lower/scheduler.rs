@@ -196,6 +196,7 @@ impl Lowering<'_> {
         let mut out: Block =
             activities.into_iter().map(|state| self.call(Key::StopActivity(state))).collect();
         out.extend(self.answer_waiting_calls(object));
+        out.extend(self.stop_all_timers(object));
         let code = &self.program.objects[object];
         for queue in code.pool.iter().map(|pool| pool.queue).chain(code.completions) {
             out.extend(self.program.queues[queue].slots().map(|slot| Stmt::set(slot, 0)));

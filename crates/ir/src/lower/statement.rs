@@ -9,6 +9,7 @@ use veristate_model::run::Violation;
 
 use super::Lowering;
 use super::commute::Resource;
+use super::pool::Manner;
 use super::slots::Use;
 use crate::{Block, Expr, Mark, Stmt};
 
@@ -88,8 +89,9 @@ impl Lowering<'_> {
                 }
             }
             StatementKind::Let(bindings) => self.bind(bindings, out),
-            StatementKind::Send { event, arguments, target, .. } => {
-                self.send(*event, arguments, target, None, span, out);
+            StatementKind::Send { event, arguments, target, delay } => {
+                let manner = delay.as_ref().map_or(Manner::Now, Manner::After);
+                self.send(*event, arguments, target, manner, span, out);
             }
             StatementKind::Broadcast { event, arguments } => {
                 self.broadcast(*event, arguments, span, out)
@@ -99,7 +101,7 @@ impl Lowering<'_> {
                 self.fail_if(Expr::negate(holds), Violation::Assertion(span), out);
             }
             StatementKind::Log(parts) => self.log(parts, span, out),
-            other => unreachable!("{other:?} is no simple statement of an untimed model"),
+            other => unreachable!("{other:?} is no simple statement"),
         }
     }
 

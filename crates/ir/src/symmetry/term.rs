@@ -16,7 +16,7 @@ use super::Renaming;
 use crate::sharing::rules_by_object;
 use crate::{
     ConditionId, Expr, Mark, Place, ProcedureId, Program, QueueId, Register, Rule, RuleKind, Run,
-    SlotId, Stmt,
+    SlotId, Stmt, Timer,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -105,9 +105,21 @@ impl Writer<'_> {
         parts.extend(code.completions.map(|queue| self.queue(queue)));
         for rule in rules {
             let body = self.procedure(rule.procedure);
-            parts.push(self.term(Head::Rule(discriminant(&rule.kind)), vec![body]));
+            let mut operands = vec![body];
+            if let RuleKind::Expiry(timer) = rule.kind {
+                operands.push(self.timer(&self.program.timers[timer]));
+            }
+            parts.push(self.term(Head::Rule(discriminant(&rule.kind)), operands));
         }
         self.term(Head::Object, parts)
+    }
+
+    /// When it runs, its bounds, and its clock, which is known by the slot of its changes.
+    fn timer(&mut self, timer: &Timer) -> Term {
+        let clock = self.program.clocks[timer.clock].change;
+        let parts = [timer.slot.into(), timer.low.into(), timer.high.into(), clock.into()];
+        let parts = parts.iter().map(|it| self.expr(it)).collect();
+        self.term(Head::Case(*timer.running.start(), *timer.running.end()), parts)
     }
 
     fn procedure(&mut self, root: ProcedureId) -> Term {

@@ -34,6 +34,12 @@ fn a_flat_machine() {
 }
 
 #[test]
+fn a_timed_machine() {
+    let program = lowered(include_str!("../programs/timed.vsm")).expect("the model is small");
+    insta::assert_snapshot!(program);
+}
+
+#[test]
 fn regions_that_do_not_commute() {
     insta::assert_snapshot!(two_regions("x = 1", "y = x"));
 }
