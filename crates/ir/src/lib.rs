@@ -6,6 +6,7 @@
 #![forbid(unsafe_code)]
 
 mod code;
+pub mod commands;
 mod cycles;
 mod dead;
 mod effects;

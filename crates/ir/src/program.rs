@@ -79,7 +79,9 @@ pub enum Role {
     Timer,
     /// See [`Clock::change`].
     ClockChange,
-    /// Anything else: history, budgets, where code goes on.
+    /// Where a branch, a behaviour or a suspended step goes on.
+    Point,
+    /// Anything else, such as history and budgets.
     Control,
 }
 
@@ -160,6 +162,8 @@ pub struct ObjectCode {
     pub finished: Expr,
     /// Over its own slots: a call holds up its step.
     pub suspended: Expr,
+    /// The stored slots that hold a suspended step. At all other times they are at their low ends.
+    pub held: Vec<SlotId>,
     /// `None` if nothing is ever sent to it.
     pub pool: Option<Pool>,
     /// The pending completion events, where several can be pending.

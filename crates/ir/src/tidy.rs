@@ -29,6 +29,7 @@ pub(crate) fn tidy(program: &mut Program) {
     program.variables.values_mut().for_each(|slot| rewriter.slot(slot));
     for object in program.objects.values_mut() {
         object.care = object.care.and_then(|slot| rewriter.slots[slot]);
+        object.held.iter_mut().for_each(|slot| rewriter.slot(slot));
         rewriter.expr(&mut object.finished);
         rewriter.expr(&mut object.suspended);
     }

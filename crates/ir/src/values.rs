@@ -40,7 +40,36 @@ impl Values {
         let (low, high) = (self.low.max(other.low), self.high.min(other.high));
         let hull = (low <= high).then(|| Self::range(low, high))?;
         let residues = hull.residues & self.residues & other.residues;
-        (residues != 0).then_some(Self { residues, ..hull })
+        Self { residues, ..hull }.trimmed()
+    }
+
+    /// `None` if no other value is left.
+    pub fn without(self, value: Value) -> Option<Self> {
+        let Self { low, high, residues } = self;
+        if !(low..=high).contains(&value) {
+            Some(self)
+        } else if high.abs_diff(low) < 64 {
+            Self { residues: residues & !Self::single(value).residues, ..self }.trimmed()
+        } else {
+            self.meet(Self::range(
+                low + Value::from(value == low),
+                high - Value::from(value == high),
+            ))
+        }
+    }
+
+    /// The same values, with ends that are among them.
+    fn trimmed(self) -> Option<Self> {
+        let Self { low, high, residues } = self;
+        (residues != 0).then(|| {
+            let rise = residues.rotate_right(low.rem_euclid(64) as u32).trailing_zeros();
+            let fall = residues.rotate_left(63 - high.rem_euclid(64) as u32).leading_zeros();
+            Self { low: low + Value::from(rise), high: high - Value::from(fall), residues }
+        })
+    }
+
+    pub fn only(self) -> Option<Value> {
+        (self.low == self.high).then_some(self.low)
     }
 
     pub fn may_be_false(self) -> bool {
@@ -58,8 +87,12 @@ impl Values {
             Operator::Equal => Self::truth(true, self.meet(right).is_some()),
             Operator::NotEqual => Self::truth(self.meet(right).is_some(), true),
             Operator::Remainder if self.low >= 0 && right.low > 0 => Self::range(0, right.high - 1),
-            Operator::Remainder => Self::ANY,
-            Operator::Divide if right.low <= 0 => Self::ANY,
+            Operator::Remainder => Self::range(self.low.min(0), self.high.max(0)),
+            Operator::Divide if right.low < 0 => {
+                let most = self.low.saturating_abs().max(self.high.saturating_abs());
+                Self::range((-most).min(self.low), most)
+            }
+            Operator::Divide if right.low == 0 => Self::range(self.low.min(0), self.high.max(0)),
             _ => self.at_corners(operator, right),
         }
     }

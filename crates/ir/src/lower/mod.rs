@@ -62,6 +62,7 @@ pub fn lower(model: &CheckedModel, settings: Settings<'_>) -> Result<Program, Re
     if !verdicts.is_empty() {
         lowering = Lowering::new(model, settings, verdicts)?;
     }
+    lowering.declare_held_slots();
     let mut program = lowering.program;
     crate::tidy::tidy(&mut program);
     Ok(program)

@@ -41,6 +41,7 @@ impl Lowering<'_> {
             start: self.rule(RuleKind::Start, Key::Start(object)),
             scheduler: Vec::new(),
             care: None,
+            held: Vec::new(),
             finished: self.is_finished(object),
             suspended: self.is_suspended(object),
             pool,

@@ -121,6 +121,15 @@ impl Lowering<'_> {
         }
     }
 
+    pub(super) fn declare_held_slots(&mut self) {
+        for (object, uses) in self.uses.iter().filter(|it| self.mail.suspends(it.0)) {
+            let held = uses.iter().filter(|(purpose, _)| {
+                purpose.life() == Life::Step || matches!(purpose, Use::Suspended(_))
+            });
+            self.program.objects[object].held = held.map(|&(_, slot)| slot).collect();
+        }
+    }
+
     pub(super) fn slot(&mut self, purpose: Use) -> SlotId {
         if let Some(&slot) = self.slots.get(&purpose) {
             return slot;
@@ -255,6 +264,7 @@ impl Lowering<'_> {
     fn describe(&self, purpose: Use) -> (String, Role, (Value, Value)) {
         let model = self.model;
         let control = |name: &str, high: Value| (name.to_owned(), Role::Control, (0, high));
+        let point = |name: &str| (name.to_owned(), Role::Point, (0, 0));
         let held = |name: &str, ty: &Type| (name.to_owned(), Role::Held(ty.clone()), ty.bounds());
         let at = |what: &str, vertex, high| {
             control(&format!("{what} at {}", model.vertices[vertex].name), high)
@@ -275,12 +285,12 @@ impl Lowering<'_> {
                 let name = format!("budget of {}", model.events[stimulus.event].name);
                 control(&name, stimulus.at_most.map_or(0, Value::from))
             }
-            Use::Point(routine) => control(&format!("point in {}", routine.name(model)), 0),
+            Use::Point(routine) => point(&format!("point in {}", routine.name(model))),
             Use::Reply(routine) => {
                 control(&format!("reply to {}", routine.name(model)), self.widest_result() + 1)
             }
             Use::Local(local) => held(&model.locals[local].name, &model.locals[local].ty),
-            Use::Suspended(_) => control("suspended", 0),
+            Use::Suspended(_) => point("suspended"),
             Use::Event(_) => control("event", model.events.len() as Value),
             Use::Argument(event, position, _) => {
                 let (event, parameter) =
@@ -290,9 +300,9 @@ impl Lowering<'_> {
             Use::Caller(_) => control("caller", self.mail.calling().count() as Value),
             Use::Result(_) => control("result", self.widest_result()),
             Use::Unknown(name, _) => control(&format!("?{}", model.unknowns[name]), 2),
-            Use::Track(track) => control(&format!("track of {}", self.track_name(track)), 0),
+            Use::Track(track) => point(&format!("track of {}", self.track_name(track))),
             Use::Then(region) => {
-                control(&format!("after {}", self.track_name(Track::Region(region))), 0)
+                point(&format!("after {}", self.track_name(Track::Region(region))))
             }
             Use::Way(vertex, group) => at(&format!("way{group}"), vertex, 0),
             Use::Surveyed(vertex) => at("surveyed", vertex, 1),

@@ -51,6 +51,7 @@ impl Generator {
             start,
             scheduler,
             care: None,
+            held: Vec::new(),
             finished,
             suspended,
             pool: None,

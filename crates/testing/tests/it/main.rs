@@ -1,5 +1,6 @@
 //! The engines agree on random models, and those models use every construct.
 
+mod commands;
 mod merging;
 
 use veristate_decide::Engine;
