@@ -14,7 +14,7 @@ const MARGIN: u64 = 2 << 20;
 
 /// The resident size is measured when half of what was left last time has been spent, and also now
 /// and then, since workers take memory without saying so.
-pub(crate) struct Gauge<'l> {
+pub struct Gauge<'l> {
     pub limits: Limits<'l>,
     credit: AtomicI64,
     next_report: Mutex<Instant>,

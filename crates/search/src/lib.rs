@@ -19,7 +19,7 @@ mod memo;
 pub mod memory;
 mod next;
 mod outgoing;
-mod parallel;
+pub mod parallel;
 mod pass;
 mod paths;
 mod random;
@@ -31,6 +31,7 @@ mod trial;
 mod width;
 
 pub use components::Components;
+pub use gauge::Gauge;
 pub use graph::{Edge, Graph};
 pub use limits::{Limits, Progress, Stop};
 pub use next::{

@@ -213,6 +213,14 @@ impl Successors {
         self.raised.push((source, goal));
     }
 
+    /// Adds the steps and the goals of `other`.
+    pub fn append(&mut self, other: &Self) {
+        self.states.data.extend(&other.states.data);
+        self.sources.extend(&other.sources);
+        self.failed.extend(&other.failed);
+        self.raised.extend(&other.raised);
+    }
+
     /// Says that one of the group's [rare parts](Group::rare_parts) was read or written.
     pub fn touch(&mut self, part: PartId) {
         self.touched.push(part);

@@ -1,7 +1,9 @@
 //! Running one job on several threads.
 
+use std::sync::Mutex;
+
 /// How many threads a search may use when `wanted` are asked for.
-pub(crate) fn available(wanted: usize) -> usize {
+pub fn available(wanted: usize) -> usize {
     if cfg!(feature = "threads") { wanted.max(1) } else { 1 }
 }
 
@@ -26,6 +28,19 @@ pub(crate) fn each<H: Send, R: Send>(hands: &mut [H], job: impl Fn(&mut H) -> R 
             results
         }),
     }
+}
+
+/// Has some of `hands` do `job` for each of `tasks`, until one fails.
+pub fn share<H: Send, T, E: Send>(
+    hands: &mut [H],
+    tasks: impl ExactSizeIterator<Item = T> + Send,
+    job: impl Fn(&mut H, T) -> Result<(), E> + Sync,
+) -> Result<(), E> {
+    let needed = tasks.len().min(hands.len());
+    let tasks = Mutex::new(tasks);
+    let next = || tasks.lock().expect("no thread panics while it takes a task").next();
+    let work = |hand: &mut H| std::iter::from_fn(next).try_for_each(|task| job(hand, task));
+    each(&mut hands[..needed], work).into_iter().collect()
 }
 
 /// Workers may recurse as deeply as a model nests. Only what they use becomes resident.

@@ -143,7 +143,8 @@ impl Pass<'_, '_> {
 }
 
 impl AfterError {
-    fn has_had_enough(self, states_since_error: u64) -> bool {
+    /// Whether a search ends that has met so many states since its first error.
+    pub fn has_had_enough(self, states_since_error: u64) -> bool {
         match self {
             AfterError::FailFast => true,
             AfterError::GoOnForAWhile => states_since_error > 1_000_000,

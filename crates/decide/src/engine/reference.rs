@@ -240,10 +240,7 @@ impl Worker for ReferenceWorker<'_> {
             self.groups = self.space.expand_all(from, &self.limits)?;
             self.batch.clone_from(from);
         }
-        let made = &self.groups[group.0 as usize];
-        made.sources.iter().zip(made.states.iter()).for_each(|(&at, state)| into.push(at, state));
-        into.failed.extend(&made.failed);
-        into.raised.extend(&made.raised);
+        into.append(&self.groups[group.0 as usize]);
         Ok(())
     }
 }

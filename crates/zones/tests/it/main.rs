@@ -1,0 +1,4 @@
+mod automaton;
+mod divergence;
+mod reachability;
+mod timetable;
