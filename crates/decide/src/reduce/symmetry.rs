@@ -1,13 +1,17 @@
 //! Sorts the symmetric objects of a packed state by their slots.
 //!
-//! No slot of a symmetric object depends on the order of the others, so all states that swaps lead
-//! between are sorted to the same one.
+//! No slot of a symmetric object depends on the order of the others, nor does whether a variable holds
+//! its badge, so all states that swaps lead between are sorted to the same one.
 
 use std::cell::LazyCell;
+use std::cmp::Ordering;
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::ops::Range;
 
-use veristate_ir::{Bits, ConditionId, Layout, Program, Renaming, Swap, symmetric_classes};
+use veristate_ir::{
+    Bits, ConditionId, Layout, Position, Program, Renaming, SlotId, Swap, symmetric_classes,
+};
+use veristate_model::checked::Value;
 
 use crate::Context;
 use crate::engine::{Goal, Move};
@@ -55,7 +59,7 @@ impl Symmetry {
             for last in class.clone() {
                 for at in (class.start..last + 1).rev() {
                     let fields = &self.swaps[at].1;
-                    if fields.are_in_order(state) {
+                    if fields.order(state).is_le() {
                         break;
                     }
                     fields.exchange(state);
@@ -126,7 +130,11 @@ impl Start {
 
 /// The bits of two objects, pair by pair. Later slots come first, as they do within a word, so the
 /// order of two objects does not depend on which of their slots lie side by side.
-struct Fields(Vec<[Bits; 2]>);
+struct Fields {
+    own: Vec<[Bits; 2]>,
+    /// Shared bits, with the number that stands for each object in them.
+    badges: Vec<(Bits, [u64; 2])>,
+}
 
 impl Fields {
     fn of(swap: &Swap, layout: &Layout) -> Self {
@@ -144,19 +152,31 @@ impl Fields {
             }
         }
         fields.reverse();
-        Self(fields)
+        let badge = |&(slot, values): &(SlotId, [Value; 2])| {
+            let Position { bits, low, .. } = layout.positions[slot];
+            (bits, values.map(|value| value.abs_diff(low)))
+        };
+        Self { own: fields, badges: swap.badges.iter().map(badge).collect() }
     }
 
-    fn are_in_order(&self, state: &[u64]) -> bool {
-        let mut values = self.0.iter().map(|[left, right]| (left.read(state), right.read(state)));
-        values.find(|(left, right)| left != right).is_none_or(|(left, right)| left < right)
+    fn order(&self, state: &[u64]) -> Ordering {
+        let own = self.own.iter().map(|[left, right]| left.read(state).cmp(&right.read(state)));
+        let badges = self.badges.iter().map(|&(bits, [left, right])| {
+            (bits.read(state) == left).cmp(&(bits.read(state) == right))
+        });
+        own.chain(badges).find(|order| order.is_ne()).unwrap_or(Ordering::Equal)
     }
 
     fn exchange(&self, state: &mut [u64]) {
-        for [left, right] in &self.0 {
+        for [left, right] in &self.own {
             let difference = left.read(state) ^ right.read(state);
             state[left.word] ^= difference << left.shift;
             state[right.word] ^= difference << right.shift;
+        }
+        for (bits, pair) in &self.badges {
+            if pair.contains(&bits.read(state)) {
+                state[bits.word] ^= (pair[0] ^ pair[1]) << bits.shift;
+            }
         }
     }
 }

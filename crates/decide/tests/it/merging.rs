@@ -125,6 +125,36 @@ fn objects_with_equal_parameters_are_swapped_and_others_are_not() {
     assert_not_merged(&counters(body, "2 - i"));
 }
 
+/// Three clerks, each of whom writes its number on the desk that it takes.
+fn clerks(may_leave: &str) -> String {
+    format!(
+        "signal take, leave
+        var desk: 0..3 = 0
+        machine Clerk(id: 1..3) {{
+          initial -> Away
+          idle state Away
+          idle state Seated
+          Away -> Seated : take / desk = id
+          Seated -> Away : leave [{may_leave}] / desk = 0
+        }}
+        object clerk[i: 3] = Clerk(i + 1)
+        environment {{ for i in 0..2 {{ send take, leave to clerk[i] }} }}
+        check own[i: 3]: always (clerk[i] in Seated implies desk == i + 1)"
+    )
+}
+
+#[test]
+fn numbers_that_only_stand_for_objects_are_swapped_with_them() {
+    assert_eq!(reduce(&clerks("desk == id")), merged_by(Reduction::Symmetry, 19, 6));
+}
+
+#[test]
+fn numbers_that_are_compared_or_singled_out_are_not() {
+    assert_not_merged(&clerks("desk >= id"));
+    assert_not_merged(&clerks("desk == id % 3 + 1"));
+    assert_eq!(reduce(&clerks("desk == id or desk == 3")).2, [Reduction::Symmetry]);
+}
+
 #[test]
 fn objects_that_start_differently_are_not_swapped() {
     let body = "initial -> Run : / { n = 1 - next; next += 1 }\nstate Run";

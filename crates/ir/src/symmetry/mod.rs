@@ -4,9 +4,10 @@
 //! names exchanged, the code of each object and the set of conditions must be what they were, up to
 //! the order of operands that commute. So a swap takes each step to a step, and what a step or a state
 //! shows to its counterpart (Ip and Dill, "Better verification through symmetry", 1996). Names in the
-//! model play no part. Values stay as they are, so objects that the code tells apart by a number or a
-//! reference are not symmetric.
+//! model play no part. Values stay as they are, except for `badges`, so objects that the code tells apart
+//! by a number or a reference in any other way are not symmetric.
 
+mod badges;
 mod swap;
 mod term;
 
@@ -15,7 +16,7 @@ use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
 use veristate_model::arena::IdMap;
-use veristate_model::checked::{CheckedModel, ObjectId, TransitionId, VertexId};
+use veristate_model::checked::{CheckedModel, ObjectId, TransitionId, Value, VertexId};
 
 use self::swap::Holdings;
 pub use self::swap::{Renaming, Swap};
@@ -134,6 +135,12 @@ impl Renaming for Census<'_> {
     fn slot(&self, slot: SlotId) -> SlotId {
         self.named.borrow_mut().extend(self.holdings.holders[slot]);
         slot
+    }
+
+    fn value(&self, slot: SlotId, value: Value) -> Value {
+        let badges = self.holdings.badges.get(&slot).into_iter().flatten();
+        self.named.borrow_mut().extend(badges.filter(|it| *it.1 == value).map(|it| *it.0));
+        value
     }
 
     fn vertex(&self, vertex: VertexId) -> VertexId {

@@ -4,9 +4,10 @@ use std::hash::Hash;
 
 use rustc_hash::FxHashMap;
 use veristate_model::arena::IdMap;
-use veristate_model::checked::{CheckedModel, ObjectId, TransitionId, VertexId};
+use veristate_model::checked::{CheckedModel, ObjectId, TransitionId, Value, VertexId};
 use veristate_model::run::{Action, Fact, Violation};
 
+use super::badges::{Badges, badges};
 use crate::sharing::{Users, rules_by_object};
 use crate::{ConditionId, Footprint, Mark, Program, Role, SlotId};
 
@@ -15,6 +16,9 @@ pub trait Renaming {
     fn object(&self, object: ObjectId) -> ObjectId;
 
     fn slot(&self, slot: SlotId) -> SlotId;
+
+    /// For a constant that is stored in `slot`, or that it is tested for.
+    fn value(&self, slot: SlotId, value: Value) -> Value;
 
     fn vertex(&self, vertex: VertexId) -> VertexId;
 
@@ -62,6 +66,8 @@ pub struct Swap {
     pub objects: [ObjectId; 2],
     /// Each slot of the first object, ascending, with its counterpart, which has the same range.
     pub slot_pairs: Vec<(SlotId, SlotId)>,
+    /// Shared variables, each with the values that stand for the two objects in it.
+    pub badges: Vec<(SlotId, [Value; 2])>,
     slots: FxHashMap<SlotId, SlotId>,
     vertices: FxHashMap<VertexId, VertexId>,
     transitions: FxHashMap<TransitionId, TransitionId>,
@@ -83,6 +89,11 @@ impl Renaming for Swap {
 
     fn slot(&self, slot: SlotId) -> SlotId {
         image(&self.slots, slot)
+    }
+
+    fn value(&self, slot: SlotId, value: Value) -> Value {
+        let pair = self.badges.iter().find(|it| it.0 == slot && it.1.contains(&value));
+        pair.map_or(value, |&(_, [first, second])| if value == first { second } else { first })
     }
 
     fn vertex(&self, vertex: VertexId) -> VertexId {
@@ -108,6 +119,7 @@ pub(super) struct Holdings<'a> {
     program: &'a Program,
     /// A slot's owner. A shared one, such as `wants[i]`, goes with the only object that writes it.
     pub holders: IdMap<SlotId, Option<ObjectId>>,
+    pub badges: Badges,
     held: IdMap<ObjectId, Held>,
 }
 
@@ -138,7 +150,7 @@ impl<'a> Holdings<'a> {
         }
         model.vertices.iter().for_each(|(id, it)| held[it.object].vertices.push(id));
         model.transitions.iter().for_each(|(id, it)| held[it.object].transitions.push(id));
-        Self { model, program, holders, held }
+        Self { model, program, holders, badges: badges(program), held }
     }
 
     /// Equal for objects that can be swapped.
@@ -150,8 +162,12 @@ impl<'a> Holdings<'a> {
     /// For two objects of one shape: their swap, if all that is not code allows it.
     pub fn swap(&self, first: ObjectId, second: ObjectId) -> Option<Swap> {
         let (left, right) = (&self.held[first], &self.held[second]);
+        let badges = (self.badges.iter()).filter_map(|(&slot, badges)| {
+            Some((slot, [*badges.get(&first)?, *badges.get(&second)?]))
+        });
         let swap = Swap {
             objects: [first, second],
+            badges: badges.collect(),
             slot_pairs: left.slots.iter().copied().zip(right.slots.iter().copied()).collect(),
             slots: exchange(&left.slots, &right.slots),
             vertices: exchange(&left.vertices, &right.vertices),

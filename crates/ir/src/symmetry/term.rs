@@ -12,7 +12,7 @@ use veristate_model::arena::IdMap;
 use veristate_model::checked::{ObjectId, Operator, Value};
 use veristate_model::run::Violation;
 
-use super::Renaming;
+use super::{Renaming, badges};
 use crate::sharing::rules_by_object;
 use crate::{
     ConditionId, Expr, Mark, Place, ProcedureId, Program, QueueId, Register, Rule, RuleKind, Run,
@@ -161,7 +161,10 @@ impl Writer<'_> {
                 Vec::new()
             }
         };
-        parts.extend(statement.operands().into_iter().map(|each| self.expr(each)));
+        match badges::stored(statement) {
+            Some((slot, value)) => parts.push(self.value(slot, value)),
+            None => parts.extend(statement.operands().into_iter().map(|each| self.expr(each))),
+        }
         parts.extend(statement.blocks().into_iter().map(|each| self.block(each)));
         self.term(Head::Statement(discriminant(statement)), parts)
     }
@@ -170,6 +173,10 @@ impl Writer<'_> {
         let (head, mut operands) = match expr {
             Expr::Constant(value) => (Head::Constant(*value), Vec::new()),
             Expr::Read(place) => return self.place(place),
+            Expr::Binary(operator, ..) if let Some((slot, value)) = badges::tested(expr) => {
+                let parts = vec![self.place(&slot.into()), self.value(slot, value)];
+                return self.term(Head::Binary(*operator), parts);
+            }
             Expr::Binary(operator, left, right) => {
                 (Head::Binary(*operator), vec![&**left, &**right])
             }
@@ -186,6 +193,10 @@ impl Writer<'_> {
             terms.sort_unstable();
         }
         self.term(head, terms)
+    }
+
+    fn value(&mut self, slot: SlotId, value: Value) -> Term {
+        self.leaf(Head::Constant(self.names.value(slot, value)))
     }
 
     fn place(&mut self, place: &Place) -> Term {
