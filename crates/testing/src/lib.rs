@@ -10,6 +10,8 @@ mod findings;
 mod generate;
 mod lock_step;
 mod networks;
+mod timers;
+mod whole_units;
 mod words;
 
 use std::collections::HashSet;
@@ -22,6 +24,7 @@ use veristate_decide::{Engine, Error, Search};
 use veristate_model::checked::CheckedModel;
 use veristate_model::{Diagnostic, Sources};
 use veristate_semantics::System;
+pub use whole_units::WholeUnits;
 
 use crate::generate::Cast;
 
@@ -61,26 +64,33 @@ pub fn compile(text: &str) -> Result<CheckedModel, Vec<Diagnostic>> {
 
 /// The well-formed model of a seed. Only every tenth may break or come to a halt at once.
 pub fn generate(seed: u64) -> (Draft, CheckedModel) {
-    generate_with(seed, Cast::Any)
+    generate_with(seed, Cast::Any, false)
+}
+
+/// The same with time. Each duration is a multiple of the constant on the line `const T = 1`.
+pub fn generate_timed(seed: u64) -> (Draft, CheckedModel) {
+    generate_with(seed, if seed % 4 == 3 { Cast::Family } else { Cast::Any }, true)
 }
 
 /// The same, with a family of identical objects in each model.
 fn generate_family(seed: u64) -> (Draft, CheckedModel) {
-    generate_with(seed, Cast::Family)
+    generate_with(seed, Cast::Family, false)
 }
 
-fn generate_with(seed: u64, cast: Cast) -> (Draft, CheckedModel) {
+fn generate_with(seed: u64, cast: Cast, is_timed: bool) -> (Draft, CheckedModel) {
     const ATTEMPTS: u64 = 100;
-    let drafts = (0..ATTEMPTS).map(|attempt| generate::draft(seed, attempt, cast));
+    let drafts = (0..ATTEMPTS).map(|attempt| generate::draft(seed, attempt, cast, is_timed));
     let mut models = drafts.filter_map(|draft| compile(&draft.text()).ok().map(|it| (draft, it)));
-    let found = models.find(|(_, model)| seed.is_multiple_of(10) || is_lively(model));
+    let found = models.find(|(_, model)| {
+        model.timed.is_empty() != is_timed && (seed.is_multiple_of(10) || is_lively(model))
+    });
     found.expect("most drafts are well-formed, and lively")
 }
 
 fn is_lively(model: &CheckedModel) -> bool {
     const STATES: usize = 10;
     const MOVES: usize = 2000;
-    let system = System::new(model);
+    let system = System::new(model).ignoring_clocks();
     let mut met = HashSet::new();
     let mut moves = 0..MOVES;
     let mut steps = |from: Option<&_>| {
@@ -101,7 +111,7 @@ fn is_lively(model: &CheckedModel) -> bool {
 pub fn compare(model: &CheckedModel, text: &str, engines: &[Engine]) -> Result<usize, Difference> {
     let all = || {
         let walk = lock_step::compare(model, text, engines)?;
-        if walk.is_complete {
+        if walk.is_complete && model.timed.is_empty() {
             // Whole checks compile a model many times over, so only some models get them on every engine.
             let all = model.vertices.len().is_multiple_of(16);
             findings::compare(model, if all { engines } else { &engines[..1] })?;
@@ -117,7 +127,19 @@ pub fn compare(model: &CheckedModel, text: &str, engines: &[Engine]) -> Result<u
 
 /// [`compare`] on the model of a seed, which is shrunk if it fails.
 pub fn try_seed(seed: u64, engines: &[Engine]) -> Result<usize, Failure> {
-    let (draft, model) = generate(seed);
+    try_model(seed, generate(seed), engines)
+}
+
+/// The same on the timed model of a seed.
+pub fn try_timed_seed(seed: u64, engines: &[Engine]) -> Result<usize, Failure> {
+    try_model(seed, generate_timed(seed), engines)
+}
+
+fn try_model(
+    seed: u64,
+    (draft, model): (Draft, CheckedModel),
+    engines: &[Engine],
+) -> Result<usize, Failure> {
     let compare = |model: &CheckedModel, text: &str| compare(model, text, engines);
     compare(&model, &draft.text()).map_err(|first| draft.failure(seed, first, compare))
 }

@@ -2,6 +2,7 @@
 //!
 //! Their states must pair off one to one. Paired states must have the same steps, facts and
 //! conditions; each of the engine's labels must replay; and its fast form must agree with its slow one.
+//! Clocks play no part: each timer may expire at any step, and both sides must keep the same timers.
 
 use std::collections::{BTreeSet, HashMap};
 
@@ -9,12 +10,14 @@ use veristate_decide::engine::{
     self, Condition, Goal, Goals, Grouping, Move, Stepper, goals_of_state, goals_of_step,
 };
 use veristate_decide::{Engine, Settings};
+use veristate_ir::{Layout, Program};
 use veristate_model::checked::{CheckedModel, Statement, StatementKind};
 use veristate_model::run::{Cause, Fact, Label, Violation};
 use veristate_search::{GoalSet, Limits, Outgoing, States};
 use veristate_semantics::{Step, System, SystemState};
 
 use crate::Difference;
+use crate::timers::{self, Timers};
 use crate::words::{Words, list};
 
 /// Of a larger model, this many states are compared, some of them deep.
@@ -56,19 +59,22 @@ fn has_log(model: &CheckedModel) -> bool {
 
 fn walk(words: Words, engines: &[Engine], logs: bool) -> Result<Walked, Difference> {
     let conditions = &Condition::all(words.model, &Settings::default());
-    let system = veristate_decide::reference(words.model)?;
+    let system = System::new(words.model).ignoring_clocks();
     let prepare = |&engine| engine::prepare(words.model, conditions, engine, logs);
     let backends = engines.iter().map(prepare).collect::<Result<Vec<_>, _>>()?;
     let goals = Goals::new(|_| true);
     // Each grouping is compiled anew, so models take them in turns.
     let grouping = [Grouping::ByObject, Grouping::ByRule][words.model.transitions.len() % 2];
+    // Whom a patient environment waits for is, with time, for the search of zones to say.
+    let has_fast_form = !logs && (words.model.timed.is_empty() || !words.model.options.patient);
     let spaces: Vec<_> =
-        backends.iter().filter(|_| !logs).map(|it| it.space(&goals, grouping)).collect();
+        backends.iter().filter(|_| has_fast_form).map(|it| it.space(&goals, grouping)).collect();
     let mut walk = Walk {
         words,
         system: if logs { system.with_logs() } else { system },
         logs,
         conditions,
+        program: backends[0].program().expect("the first engine runs a step program"),
         stepper: backends[0].stepper(),
         others: backends[1..].iter().map(|it| it.stepper()).collect(),
         goals: &goals,
@@ -105,6 +111,7 @@ struct Walk<'a> {
     system: System<'a>,
     logs: bool,
     conditions: &'a [Condition],
+    program: (&'a Program, &'a Layout),
     stepper: Box<dyn Stepper + 'a>,
     others: Vec<Box<dyn Stepper + 'a>>,
     goals: &'a Goals<'a>,
@@ -126,7 +133,7 @@ struct Pair {
 }
 
 /// All that tells one step from another.
-type Essence = (Cause, Result<SystemState, Violation>, Vec<Goal>, Vec<String>);
+type Essence = (Cause, Result<SystemState, Violation>, Vec<Goal>, Vec<String>, Timers);
 
 impl Walk<'_> {
     fn state(&mut self, pair: usize) -> Result<(), Difference> {
@@ -221,6 +228,8 @@ impl Walk<'_> {
     /// The steps of the semantics that have the move's label, and end as it does.
     fn replay(&self, from: Option<&SystemState>, step: &Move) -> Result<Vec<Step>, Difference> {
         let end = step.outcome.as_ref().map(|it| self.stepper.snapshot(it)).map_err(|&it| it);
+        let running = step.outcome.as_ref().map(|it| timers::in_successor(self.program, it).0);
+        let running = running.unwrap_or_default();
         let is_shown = |goal: &&Goal| !matches!(goal, Goal::Fact(Fact::RegionOrder(_)));
         let (fitting, others): (Vec<_>, Vec<_>) =
             self.system.replay(from, &step.label).into_iter().partition(|replayed| {
@@ -233,6 +242,7 @@ impl Walk<'_> {
                     .map_err(|it| it.violation)
                     && step.goals.iter().filter(is_shown).all(|goal| goals.contains(goal))
                     && goals.iter().all(is_claimed)
+                    && running == timers::after_step(replayed)
             });
         if !fitting.is_empty() {
             return Ok(fitting);
@@ -241,7 +251,7 @@ impl Walk<'_> {
         let end = end.map_or_else(|it| words.violation(it), |it| words.snapshot(&it));
         let goals = list(step.goals.iter().map(|&it| words.goal(it)));
         let mut details = format!(
-            "the engine's step:\n  {}\n    ends: {end}\n    shows: {goals}\n",
+            "the engine's step:\n  {}\n    ends: {end}\n    shows: {goals}\n    timers: {running:?}\n",
             words.label(&step.label)
         );
         let (heading, rivals) = if others.is_empty() {
@@ -265,6 +275,7 @@ impl Walk<'_> {
         mut replayed: Vec<Step>,
     ) -> Result<Vec<Step>, Difference> {
         let Ok(packed) = &step.outcome else { return Ok(replayed) };
+        let packed = &timers::in_successor(self.program, packed).1;
         let partner = self.by_packed.get(packed).copied();
         let partner_of = |it: &Step| self.by_state.get(it.outcome.as_ref().ok()?).copied();
         if !replayed.iter().any(|it| partner_of(it) == partner) {
@@ -307,7 +318,7 @@ impl Walk<'_> {
         goals.retain(|goal| !matches!(goal, Goal::Fact(_)));
         let outcome = step.outcome.clone().map_err(|stop| stop.violation);
         let log = if self.logs && outcome.is_ok() { step.story.log.clone() } else { Vec::new() };
-        (step.label.cause.clone(), outcome, goals, log)
+        (step.label.cause.clone(), outcome, goals, log, timers::after_step(step))
     }
 
     fn describe(&self, step: &Step) -> String {
@@ -320,9 +331,10 @@ impl Walk<'_> {
             goals_of_step(&self.system, self.conditions, step).into_iter().map(|it| words.goal(it)),
         );
         format!(
-            "{}\n    ends: {end}\n    shows: {goals}\n    logs: {:?}",
+            "{}\n    ends: {end}\n    shows: {goals}\n    logs: {:?}\n    timers: {:?}",
             words.label(&step.label),
-            step.story.log
+            step.story.log,
+            timers::after_step(step)
         )
     }
 

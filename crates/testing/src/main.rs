@@ -5,15 +5,17 @@ use std::process::ExitCode;
 
 use veristate_decide::Engine;
 use veristate_testing::{
-    ENGINES, compare, compile, generate, network, try_family, try_network, try_seed,
+    ENGINES, Failure, compare, compile, generate, generate_timed, network, try_family, try_network,
+    try_seed, try_timed_seed,
 };
 
 const USAGE: &str = "\
-usage: veristate-testing [--interpreter] [--keep-going] (SEED | FIRST..END | FILE.vsm)...
+usage: veristate-testing [--timed] [--interpreter] [--keep-going] (SEED | FIRST..END | FILE.vsm)...
        veristate-testing --networks [--keep-going] (SEED | FIRST..END)...
        veristate-testing --families (SEED | FIRST..END)...
-       veristate-testing [--networks] --show SEED
+       veristate-testing [--networks | --timed] --show SEED
   --networks     hold partial order to the plain search, on models made for it
+  --timed        make models with time
   --interpreter  leave the compiled engine out
   --keep-going   go on after a difference
   --families     hold reduced searches to plain ones, on families of identical objects
@@ -24,14 +26,17 @@ fn main() -> ExitCode {
     let (flags, targets): (Vec<&str>, Vec<&str>) =
         arguments.iter().map(String::as_str).partition(|it| it.starts_with('-'));
     let is_known = |flag: &&str| {
-        ["--interpreter", "--networks", "--families", "--keep-going", "--show"].contains(flag)
+        ["--interpreter", "--networks", "--families", "--keep-going", "--show", "--timed"]
+            .contains(flag)
     };
     if targets.is_empty() || !flags.iter().all(is_known) {
         eprintln!("{USAGE}");
         return ExitCode::from(2);
     }
     let are_networks = flags.contains(&"--networks");
+    let are_timed = flags.contains(&"--timed");
     if flags.contains(&"--show") {
+        let generate = if are_timed { generate_timed } else { generate };
         let text = |seed| if are_networks { network(seed) } else { generate(seed).0.text() };
         let seeds = targets.into_iter().filter_map(seeds).flatten();
         seeds.for_each(|seed| println!("// seed {seed}\n{}", text(seed)));
@@ -44,7 +49,12 @@ fn main() -> ExitCode {
     std::panic::set_hook(Box::new(|_| {}));
     let engines = if flags.contains(&"--interpreter") { &[Engine::Interpreter] } else { ENGINES };
     let (mut agreed, mut failed, mut states) = (0, 0, 0);
-    for result in targets.into_iter().flat_map(|target| trials(target, engines, are_networks)) {
+    let trial = |seed| match (are_networks, are_timed) {
+        (true, _) => try_network(seed),
+        (_, true) => try_timed_seed(seed, engines),
+        _ => try_seed(seed, engines),
+    };
+    for result in targets.into_iter().flat_map(|target| trials(target, engines, &trial)) {
         match result {
             Ok(compared) => (agreed, states) = (agreed + 1, states + compared),
             Err(report) => {
@@ -93,9 +103,8 @@ fn seeds(target: &str) -> Option<std::ops::Range<u64>> {
 fn trials<'a>(
     target: &'a str,
     engines: &'a [Engine],
-    are_networks: bool,
+    trial: &'a impl Fn(u64) -> Result<usize, Failure>,
 ) -> Box<dyn Iterator<Item = Result<usize, String>> + 'a> {
-    let trial = move |seed| if are_networks { try_network(seed) } else { try_seed(seed, engines) };
     match seeds(target) {
         Some(seeds) => Box::new(seeds.map(move |seed| trial(seed).map_err(|it| it.to_string()))),
         None => Box::new(

@@ -48,6 +48,15 @@ impl Generator {
         if depth > 0 && self.dice.chance(15) {
             return self.compound(scope, depth - 1);
         }
+        if scope.in_activity && self.times(Feature::Wait, 35) {
+            let bounds = self.interval(scope);
+            return self.draft.write(format!("wait {bounds}"));
+        }
+        if self.times(Feature::Delay, 15) {
+            let (signal, receiver) = (self.signal(scope), self.receiver(scope).unwrap_or("self"));
+            let bounds = self.interval(scope);
+            return self.draft.write(format!("send {signal} to {receiver} after {bounds}"));
+        }
         let accepts = if scope.in_activity { 8 } else { 0 };
         let weights = [
             (Plain, 14),
@@ -139,15 +148,19 @@ impl Generator {
         }
     }
 
-    fn send(&mut self, scope: &Scope) -> String {
-        let signal = match self.dice.between(0, 5) {
+    fn signal(&mut self, scope: &Scope) -> String {
+        match self.dice.between(0, 5) {
             0 => format!("v({})", self.number(scope)),
             1 if self.machine.is_referable && self.dice.allows(Feature::Reference) => {
                 "w(self)".to_owned()
             }
             2 => "a".to_owned(),
             _ => "p".to_owned(),
-        };
+        }
+    }
+
+    fn send(&mut self, scope: &Scope) -> String {
+        let signal = self.signal(scope);
         match self.receiver(scope) {
             _ if self.dice.chance(15) => format!("broadcast {signal}"),
             Some(receiver) => format!("send {signal} to {receiver}"),

@@ -36,6 +36,11 @@ pub enum Feature {
     Failure,
     Log,
     Redefinition,
+    Wait,
+    Delay,
+    Every,
+    /// Bounds of a timer that are no constants.
+    Computed,
 }
 
 pub struct Dice {

@@ -202,6 +202,7 @@ impl Generator {
         let trigger = match arrow.trigger {
             Trigger::None => String::new(),
             Trigger::Events(events) => format!(" {events}"),
+            Trigger::Time => format!(" {}", self.timer()),
             Trigger::Change => format!(" when({})", self.condition(&Scope::default(), 1)),
         };
         let name = arrow.name.as_ref().map_or(String::new(), |name| format!(" as {name}"));

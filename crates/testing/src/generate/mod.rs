@@ -1,10 +1,11 @@
-//! Writes random models that use every untimed construct. A seed always gives the same text.
+//! Writes random models that use every construct. A seed always gives the same text.
 
 mod behavior;
 mod dice;
 mod machine;
 pub mod network;
 mod shape;
+mod time;
 mod wiring;
 
 use dice::{Dice, Feature};
@@ -21,7 +22,7 @@ pub enum Cast {
 }
 
 /// A model for `seed`. Most are well-formed; each `attempt` gives another.
-pub fn draft(seed: u64, attempt: u64, cast: Cast) -> Draft {
+pub fn draft(seed: u64, attempt: u64, cast: Cast, is_timed: bool) -> Draft {
     let mut generator = Generator {
         dice: Dice::new(seed ^ attempt.rotate_right(16)),
         draft: Draft::default(),
@@ -30,6 +31,7 @@ pub fn draft(seed: u64, attempt: u64, cast: Cast) -> Draft {
         submachine: None,
         shares_variable: false,
         is_judging: false,
+        is_timed,
     };
     generator.model(cast);
     generator.draft
@@ -47,6 +49,7 @@ struct Generator {
     shares_variable: bool,
     /// An invariant is being written, in which nothing may go either way.
     is_judging: bool,
+    is_timed: bool,
 }
 
 /// One object, or a family of identical ones.
@@ -71,6 +74,9 @@ impl Generator {
     fn model(&mut self, cast: Cast) {
         self.shares_variable = self.dice.chance(50);
         self.draft.write("signal a, b, p, v(k: 0..2)\n");
+        if self.is_timed {
+            self.draft.write("const T = 1\n");
+        }
         self.line("signal w(who: M0)");
         self.line("operation ask(k: 0..2): 0..2");
         self.line("operation ping");
@@ -87,6 +93,9 @@ impl Generator {
         self.draft.write("}\n\n");
         for _ in 0..self.dice.between(0, 3) {
             self.requirement(&objects, cast);
+        }
+        if self.is_timed {
+            (0..self.dice.between(1, 3)).for_each(|_| self.timed_requirement(&objects));
         }
     }
 
@@ -160,7 +169,13 @@ impl Generator {
                 1..=2 => format!(" at most {}", self.dice.between(1, 2)),
                 _ => String::new(),
             };
-            let send = format!("{fair}send {signal} to {target}{limit}");
+            let gap = match self.times(Feature::Every, 15) {
+                true => {
+                    self.dice.one_of(&[" every T", " every 2 * T..3 * T", " every (g + 1) * T"])
+                }
+                false => "",
+            };
+            let send = format!("{fair}send {signal} to {target}{limit}{gap}");
             match objects.count {
                 Some(count) => self.line(format!("for i in 0..{} {{ {send} }}", count - 1)),
                 None => self.line(send),

@@ -77,6 +77,7 @@ pub enum Trigger {
     None,
     Events(&'static str),
     Change,
+    Time,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]

@@ -32,7 +32,10 @@ impl Generator {
                 let mut arrow = self.triggered(vec![state]);
                 // Most states get a sure way on, or few runs would get far.
                 if count == 0 && self.dice.chance(70) {
-                    let trigger = Trigger::Events(self.dice.one_of(&["a", "a", "b"]));
+                    let trigger = match self.times(Feature::Plain, 45) {
+                        true => Trigger::Time,
+                        false => Trigger::Events(self.dice.one_of(&["a", "a", "b"])),
+                    };
                     arrow = Arrow { trigger, guard: Guard::None, has_parameter: false, ..arrow };
                 }
                 self.transition(shape, arrow);
@@ -96,6 +99,7 @@ impl Generator {
             (Reference, 1),
         ];
         let trigger = match self.dice.feature(&weights) {
+            _ if self.times(Plain, 40) => Trigger::Time,
             Completion => Trigger::None,
             Change => Trigger::Change,
             AnyTrigger => Trigger::Events("any"),

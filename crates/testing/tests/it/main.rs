@@ -2,6 +2,7 @@
 
 mod commands;
 mod merging;
+mod time;
 
 use veristate_decide::Engine;
 use veristate_testing::{ENGINES, compile, generate, try_network, try_seed};
