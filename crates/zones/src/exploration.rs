@@ -7,7 +7,7 @@ use veristate_search::{Components, FirstPass, GoalId, GroupId};
 use crate::level::Link;
 use crate::locations::{LocationId, Locations, START};
 use crate::outline::{Stepper, without_clocks};
-use crate::{Frame, Guard, Time, Timing};
+use crate::{Guard, Stage, Time, Timetable, Timing};
 
 pub struct Exploration {
     /// Its states are the zones that no other includes.
@@ -34,10 +34,13 @@ pub struct Path {
     pub hops: Vec<Hop>,
     /// Can hold after the last.
     pub guard: Guard,
+    /// For each hop, and for the end, at which the guard holds.
+    pub times: Timetable,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Hop {
+    pub group: GroupId,
     pub timing: Timing,
     pub target: Vec<u64>,
     /// These [twins](crate::Twins) of the target then change places, in this order.
@@ -55,18 +58,25 @@ impl Exploration {
         // The swaps were not kept, so the zones are made again.
         let mut stepper = Stepper::<Time>::default();
         let (mut from, mut outline) = (self.locations.frame(START), without_clocks().to_vec());
-        let hop = |&edge: &u32| {
+        let (mut hops, mut stages) = (Vec::new(), Vec::new());
+        for &edge in edges.iter().rev() {
             let target = self.locations.target(edge).expect("the edge has led to a zone");
-            let (timing, to) = (self.locations.label(edge).1, self.locations.frame(target));
-            let mut swaps = Vec::new();
+            let ((group, timing), to) = (self.locations.label(edge), self.locations.frame(target));
+            let (mut swaps, mut swapped) = (Vec::new(), timing.clone());
             stepper.leave(&outline, from);
             stepper.step(std::mem::replace(&mut from, to), timing, to);
-            stepper.sort_twins(to, |swap| swaps.push(swap));
+            stepper.sort_twins(to, |twins| {
+                swaps.push(twins.swap);
+                swapped.swap_after(&twins.clocks);
+            });
             outline.clear();
             stepper.arrive(&mut outline);
-            Hop { timing: timing.clone(), target: self.locations.state(target).to_vec(), swaps }
-        };
-        Path { hops: edges.iter().rev().map(hop).collect(), guard }
+            let target = self.locations.state(target).to_vec();
+            hops.push(Hop { group, timing: timing.clone(), target, swaps });
+            stages.push(Stage { timing: swapped, frame: to.clone() });
+        }
+        let times = Timetable::of(&stages, guard).expect("each path of zones has a run");
+        Path { hops, guard, times }
     }
 
     /// If the goal was met: the greatest value that its clock had there, or for a [`Guard::Below`] the
@@ -75,20 +85,40 @@ impl Exploration {
         self.sightings.get(&goal).map(|it| it.best)
     }
 
+    /// After a complete search: whether each step that some run takes from a location can be taken,
+    /// at once or after a wait, whatever the clocks say there. Then what can happen after a location
+    /// does not depend on its zone.
+    pub fn ignores_clocks(&self) -> bool {
+        let is_certain = |from: LocationId, edge: u32| {
+            let frame = self.locations.frame(from);
+            let can_wait = !frame.is_urgent && frame.clocks.len() == 1;
+            can_wait
+                || matches!(
+                    self.locations.label(edge).1.guard,
+                    Guard::Always | Guard::AtLeast(_, 0)
+                )
+        };
+        let mut all = 0..self.locations.len() as LocationId;
+        all.all(|from| self.open_edges(from).all(|edge| is_certain(from, edge)))
+    }
+
     /// After a complete search: false if no run goes on for ever by steps that `counts` accepts, which
-    /// is given the source of each, its frame and its group.
-    pub fn may_go_round(&self, counts: impl Fn(&[u64], &Frame, GroupId) -> bool) -> bool {
+    /// is given the source and the group of each.
+    pub fn may_go_round(&self, counts: impl Fn(&[u64], GroupId) -> bool) -> bool {
         let (locations, counts) = (&self.locations, &counts);
         let successors = |from: LocationId| {
-            let has_edges = from != START && locations.is_described(from);
-            let edges = if has_edges { locations.edges(from) } else { 0..0 };
-            let is_taken = move |&edge: &u32| {
-                self.is_open[edge as usize]
-                    && counts(locations.state(from), locations.frame(from), locations.label(edge).0)
+            let counts = move |&edge: &u32| {
+                from != START && counts(locations.state(from), locations.label(edge).0)
             };
-            edges.filter(is_taken).filter_map(|edge| locations.target(edge))
+            self.open_edges(from).filter(counts).filter_map(|edge| locations.target(edge))
         };
         let components = Components::of(locations.len(), successors);
         (0..locations.len() as LocationId).any(|it| components.is_on_a_cycle(it))
+    }
+
+    fn open_edges(&self, from: LocationId) -> impl Iterator<Item = u32> {
+        let edges =
+            if self.locations.is_described(from) { self.locations.edges(from) } else { 0..0 };
+        edges.filter(|&edge| self.is_open[edge as usize])
     }
 }

@@ -28,4 +28,4 @@ pub use graph::ZoneGraph;
 pub use numbering::Numbering;
 pub use pass::explore;
 pub use system::*;
-pub use timetable::{Gap, Lasso, Stage, Timetable};
+pub use timetable::{Lasso, Stage, Timetable};

@@ -11,7 +11,7 @@
 //! An outline is always [packed](Matrix::pack), and has all the time in it that can pass.
 
 use crate::matrix::{Entry, LANES, Matrix};
-use crate::{Frame, Guard, High, Time, Timing};
+use crate::{Frame, Guard, High, Time, Timing, Twins};
 
 /// The outline where no clock runs.
 pub(crate) fn without_clocks<E: Entry>() -> [E; LANES] {
@@ -108,7 +108,7 @@ impl<E: Entry> Stepper<E> {
 
     /// Puts the twins of the target in an order that depends on their clocks, and tells `note` of
     /// each swap (Hendriks and others, "Adding symmetry reduction to Uppaal", 2003).
-    pub fn sort_twins(&mut self, frame: &Frame, mut note: impl FnMut(usize)) {
+    pub fn sort_twins(&mut self, frame: &Frame, mut note: impl FnMut(&Twins)) {
         if frame.twins.is_empty() {
             return;
         }
@@ -128,7 +128,7 @@ impl<E: Entry> Stepper<E> {
                 let rank = |at: usize| self.ranks[self.origins[at]];
                 if ranks(0).map(rank).gt(ranks(1).map(rank)) {
                     pairs().for_each(|[left, right]| self.origins.swap(left, right));
-                    note(twins.swap);
+                    note(twins);
                     is_sorted = false;
                 }
             }

@@ -142,7 +142,38 @@ impl Clock {
     }
 }
 
+impl ClockId {
+    /// What it is called once each of `pairs` have changed places.
+    pub fn swapped(self, pairs: &[[ClockId; 2]]) -> Self {
+        let other = |&[left, right]: &[ClockId; 2]| if left == self { right } else { left };
+        pairs.iter().find(|pair| pair.contains(&self)).map_or(self, other)
+    }
+}
+
+impl Guard {
+    /// The same question, once each of `pairs` have changed places.
+    pub fn swapped(self, pairs: &[[ClockId; 2]]) -> Self {
+        match self {
+            Guard::Always => self,
+            Guard::AtLeast(clock, least) => Guard::AtLeast(clock.swapped(pairs), least),
+            Guard::Below(clock, limit) => Guard::Below(clock.swapped(pairs), limit),
+        }
+    }
+}
+
 impl Timing {
+    /// Makes it the step from the source in which each of `pairs` have changed places.
+    pub fn swap_before(&mut self, pairs: &[[ClockId; 2]]) {
+        self.guard = self.guard.swapped(pairs);
+        self.carried.iter_mut().for_each(|(_, before)| *before = before.swapped(pairs));
+    }
+
+    /// Makes it the step to the target in which each of `pairs` have changed places.
+    pub fn swap_after(&mut self, pairs: &[[ClockId; 2]]) {
+        self.carried.iter_mut().for_each(|(after, _)| *after = after.swapped(pairs));
+        self.carried.sort_unstable();
+    }
+
     /// For each clock that runs in `to` after this step, the one whose value it has, if any.
     pub(crate) fn origins(&self, to: &Frame) -> impl Iterator<Item = Option<ClockId>> {
         let mut carried = self.carried.iter().peekable();

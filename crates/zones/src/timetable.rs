@@ -14,15 +14,6 @@ pub struct Stage {
     pub frame: Frame,
 }
 
-/// The time from one step of a run to a later one. The end counts as the step after the last.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Gap {
-    pub from: usize,
-    pub to: usize,
-    pub least: Time,
-    pub most: Option<Time>,
-}
-
 /// The time of each step, and then that of the end. The first is 0.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Timetable(pub Vec<Time>);
@@ -37,12 +28,15 @@ pub struct Lasso {
 }
 
 impl Timetable {
-    /// `None` if the steps cannot be taken with these gaps.
-    pub fn of(stages: &[Stage], gaps: &[Gap]) -> Option<Self> {
-        let (mut constraints, _) = constrain(stages.iter());
-        for gap in gaps {
-            constraints.at_least(gap.from, gap.to, gap.least);
-            gap.most.into_iter().for_each(|most| constraints.at_most(gap.from, gap.to, most));
+    /// `None` unless the steps can be taken so that `last` holds at the end.
+    pub fn of(stages: &[Stage], last: Guard) -> Option<Self> {
+        let (mut constraints, starts) = constrain(stages.iter());
+        let end = stages.len();
+        let start_of = |clock| starts[end - 1][stages[end - 1].frame.index(clock) - 1];
+        match last {
+            Guard::Always => {}
+            Guard::AtLeast(clock, least) => constraints.at_least(start_of(clock), end, least),
+            Guard::Below(clock, limit) => constraints.at_most(start_of(clock), end, limit - 1),
         }
         constraints.solve().map(Self)
     }
@@ -65,12 +59,14 @@ impl Lasso {
             }
             Some(Self { times: Timetable(constraints.solve()?), stages: order, start })
         };
-        let once = || {
-            let takes_time = Gap { from: start, to: stages.len() - 1, least: 1, most: None };
-            let times = Timetable::of(stages, &[takes_time]).or_else(|| Timetable::of(stages, &[]));
-            Some(Self { stages: unrolled(1), start, times: times? })
+        let once = |least: Time| {
+            let (mut constraints, _) = constrain(stages.iter());
+            constraints.at_least(start, stages.len() - 1, least);
+            Some(Self { stages: unrolled(1), start, times: Timetable(constraints.solve()?) })
         };
-        LAPS.iter().find_map(periodic).or_else(once)
+        let may_take_time = stages[lap.clone()].iter().any(|it| it.frame.lets_time_pass());
+        let laps = if may_take_time { &LAPS[..] } else { &[] };
+        laps.iter().find_map(periodic).or_else(|| once(1)).or_else(|| once(0))
     }
 }
 

@@ -42,19 +42,8 @@ fn a_path_can_be_taken_at_the_times_of_its_timetable() {
         let automaton = Automaton::random(seed, 1);
         let found = search(&automaton, Limits::default());
         for (goal, depth) in depths(&found) {
-            let Path { hops, guard } = found.path(goal);
+            let Path { hops, guard, times: Timetable(times) } = found.path(goal);
             assert_eq!(hops.len(), depth + 1, "seed {seed}");
-            let stage = |hop: &Hop| Stage {
-                timing: hop.timing.clone(),
-                frame: automaton.frame(&hop.target).clone(),
-            };
-            let mut stages: Vec<_> = hops.iter().map(stage).collect();
-            let guard = if let Guard::Below(..) = guard { Guard::Always } else { guard };
-            stages.push(Stage {
-                timing: Timing { guard, ..Timing::default() },
-                frame: Frame::default(),
-            });
-            let Timetable(times) = Timetable::of(&stages, &[]).expect("the path has times");
             let mut point = automaton.wait(&automaton.start_point(), times[1]).unwrap();
             for (hop, stay) in hops.iter().zip(times.windows(2)).skip(1) {
                 point = automaton.take(&point, &hop.timing, &hop.target).expect("the guard holds");

@@ -16,19 +16,16 @@ fn stages(ends: &[u32]) -> Vec<Stage> {
 
 #[test]
 fn each_step_is_as_early_as_later_ones_allow() {
-    let times = |gaps: &[Gap]| Timetable::of(&stages(&[0, 1, 0]), gaps).map(|it| it.0);
-    assert_eq!(times(&[]), Some(vec![0, 2, 3, 4, 4]));
-    assert_eq!(
-        times(&[Gap { from: 2, to: 3, least: 0, most: Some(0) }]),
-        Some(vec![0, 2, 4, 4, 4])
-    );
-    assert_eq!(times(&[Gap { from: 2, to: 4, least: 3, most: None }]), Some(vec![0, 2, 3, 4, 6]));
-    assert_eq!(times(&[Gap { from: 2, to: 4, least: 4, most: None }]), None);
+    let times = |last| Timetable::of(&stages(&[0, 1, 0]), last).map(|it| it.0);
+    assert_eq!(times(Guard::Always), Some(vec![0, 2, 3, 4, 4]));
+    assert_eq!(times(Guard::Below(ClockId(1), 1)), Some(vec![0, 2, 4, 4, 4]));
+    assert_eq!(times(Guard::AtLeast(ClockId(1), 3)), Some(vec![0, 2, 3, 4, 6]));
+    assert_eq!(times(Guard::AtLeast(ClockId(1), 4)), None);
 }
 
 #[test]
 fn steps_that_the_clocks_forbid_have_no_times() {
-    assert_eq!(Timetable::of(&stages(&[1]), &[]), None);
+    assert_eq!(Timetable::of(&stages(&[1]), Guard::Always), None);
 }
 
 #[test]
