@@ -146,28 +146,37 @@ impl Execution<'_> {
         id: StimulusId,
         arguments: &[Value],
     ) -> Result<Vec<Response>, Failure> {
+        if !self.admit(id, arguments)? {
+            return Ok(Vec::new());
+        }
+        let message =
+            Message { event: self.model.environment[id].event, arguments: arguments.to_vec() };
+        Ok(match self.offer(Envelope { message, caller: None })? {
+            Offer::Taken(responses) => responses,
+            Offer::Deferred | Offer::Ignored => Vec::new(),
+        })
+    }
+
+    /// Whether the environment may send the signal with these arguments now. If so, it has spent one.
+    pub fn admit(&mut self, id: StimulusId, arguments: &[Value]) -> Result<bool, Failure> {
         let stimulus = &self.model.environment[id];
         if stimulus.every.is_some() || self.is_spent(id) {
-            return Ok(Vec::new());
+            return Ok(false);
         }
         if let Some(assumption) = &stimulus.when
             && !self.holds(assumption)?
         {
-            return Ok(Vec::new());
+            return Ok(false);
         }
         for (given, &argument) in stimulus.arguments.iter().zip(arguments) {
             if let Some(given) = given
                 && self.value(given)? != argument
             {
-                return Ok(Vec::new());
+                return Ok(false);
             }
         }
         self.spend(id);
-        let message = Message { event: stimulus.event, arguments: arguments.to_vec() };
-        Ok(match self.offer(Envelope { message, caller: None })? {
-            Offer::Taken(responses) => responses,
-            Offer::Deferred | Offer::Ignored => Vec::new(),
-        })
+        Ok(true)
     }
 
     /// Whether the signal has come as often as its budget allows.
@@ -210,7 +219,7 @@ impl Execution<'_> {
     }
 
     /// Offers an event to the transitions and the do-activities.
-    fn offer(&mut self, envelope: Envelope) -> Result<Offer, Failure> {
+    pub fn offer(&mut self, envelope: Envelope) -> Result<Offer, Failure> {
         let message = envelope.message.clone();
         self.progress.turn.result = default_result(self.model, message.event);
         self.progress.turn.dispatched = Some(envelope);
@@ -235,7 +244,7 @@ impl Execution<'_> {
     }
 }
 
-enum Offer {
+pub(crate) enum Offer {
     Deferred,
     Ignored,
     Taken(Vec<Response>),

@@ -14,7 +14,7 @@ pub(crate) type Locals = BTreeMap<LocalId, Value>;
 
 /// The way that each `?name` has gone in this step.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub(crate) struct Unknowns(BTreeMap<UnknownId, Value>);
+pub(crate) struct Unknowns(pub BTreeMap<UnknownId, Value>);
 
 impl Unknowns {
     /// The value of `?name` if it has one, else what `fresh` gives.

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use veristate_model::checked::{
-    CheckedModel, EventId, Expr, ObjectId, TransitionId, Type, Value, VertexId,
+    CheckedModel, EventId, Expr, ObjectId, TransitionId, Type, UnknownId, Value, VertexId,
 };
 use veristate_model::run::{Action, Fact, Message, Violation};
 
@@ -69,6 +69,7 @@ pub(crate) enum Note {
     Fired(TransitionId),
     Sent(Sent),
     Log(String),
+    Decided(UnknownId, bool),
 }
 
 impl Note {

@@ -36,7 +36,9 @@ mod story;
 mod system;
 mod time;
 mod timer;
+mod untaken;
 
 pub use state::SystemState;
 pub use story::{Failure, Fault, Sent, Step, Stop, Story};
 pub use system::{PoolFull, System};
+pub use untaken::Untaken;

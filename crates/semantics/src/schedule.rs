@@ -13,7 +13,6 @@ use veristate_model::run::{Action, Cause, Label, Violation};
 use crate::branch::{Act, Move};
 use crate::chooser::{Chooser, each_way};
 use crate::dispatch::Response;
-use crate::evaluate::Unknowns;
 use crate::execution::{Execution, Halt, Journal, Note, Progress, Turn};
 use crate::outcome::{Edge, Graph, Mover, Node, NodeId, Outcome};
 use crate::replay::Guide;
@@ -190,7 +189,7 @@ impl<'a> Scheduler<'a> {
         if !self.system.is_time_for(self.cause, state) {
             return Vec::new();
         }
-        let (turn, unknowns) = (Turn::default(), Unknowns::default());
+        let (turn, unknowns) = (Turn::default(), self.system.assumed.clone());
         let progress = Progress { system: state.with_timers_traced(), object, turn, unknowns };
         let ways = each_way(|chooser| {
             let mut execution = self.execution(&progress, 0, chooser);
@@ -282,12 +281,15 @@ impl<'a> Scheduler<'a> {
         if !execution.end_turn() {
             return Ok(false);
         }
+        for (&unknown, &way) in &execution.progress.unknowns.0 {
+            execution.journal.note(Note::Decided(unknown, way != 0));
+        }
         let next = execution.progress.object.0 + 1;
         if *self.cause != Cause::Start || next as usize == self.system.model.objects.len() {
             return Ok(true);
         }
         execution.progress.object = ObjectId(next);
-        execution.progress.unknowns = Unknowns::default();
+        execution.progress.unknowns = self.system.assumed.clone();
         execution.respond(Response::Start).map(|()| false)
     }
 

@@ -1,7 +1,7 @@
 //! What a caller learns about one step.
 
 use veristate_model::Span;
-use veristate_model::checked::{ObjectId, Occurrence, TransitionId, Value, VertexId};
+use veristate_model::checked::{ObjectId, Occurrence, TransitionId, UnknownId, Value, VertexId};
 use veristate_model::run::{Fact, Label, Message, Snapshot, Timer, Violation};
 
 use crate::SystemState;
@@ -72,6 +72,8 @@ pub struct Story {
     pub fired: Vec<TransitionId>,
     pub sent: Vec<Sent>,
     pub log: Vec<String>,
+    /// The way that each condition `?name` went, if the step asked for it and ended well.
+    pub decided: Vec<(UnknownId, bool)>,
 }
 
 /// A `send`, `broadcast` or `call`.
@@ -97,6 +99,7 @@ impl Story {
                 Note::Fired(transition) => story.fired.push(*transition),
                 Note::Sent(sent) => story.sent.push(sent.clone()),
                 Note::Log(line) => story.log.push(line.clone()),
+                Note::Decided(unknown, way) => story.decided.push((*unknown, *way)),
                 Note::Action(_) | Note::Picked(_) | Note::Fact(_) => {}
             }
         }

@@ -1,9 +1,9 @@
 //! The interface: a model's initial steps, the steps of a state, and conditions on states.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use veristate_model::checked::{
-    CheckedModel, Expr, ExprKind, ObjectId, Occurrence, Value, VertexId,
+    CheckedModel, Expr, ExprKind, ObjectId, Occurrence, UnknownId, Value, VertexId,
 };
 use veristate_model::run::{Cause, Label, Message};
 
@@ -23,6 +23,8 @@ pub struct System<'m> {
     pub(crate) logs: bool,
     environment: bool,
     pub(crate) ignores_clocks: bool,
+    /// The conditions `?name` that go the same way in every step.
+    pub(crate) assumed: Unknowns,
 }
 
 /// The pool of the object holds no more.
@@ -37,6 +39,7 @@ impl<'m> System<'m> {
             logs: false,
             environment: true,
             ignores_clocks: false,
+            assumed: Unknowns::default(),
         };
         let conditions = model.requirements.values().flat_map(|each| each.property.conditions());
         conditions.fold(system, Self::watching)
@@ -70,6 +73,20 @@ impl<'m> System<'m> {
         self
     }
 
+    /// Tells steps apart that differ only in the transitions that they fire.
+    pub fn watching_transitions(mut self) -> Self {
+        self.watched.extend(self.model.transitions.ids().map(Occurrence::Fired));
+        self
+    }
+
+    /// Lets each of these conditions `?name` go one way only.
+    pub fn assuming(self, ways: &BTreeMap<UnknownId, bool>) -> Self {
+        Self {
+            assumed: Unknowns(ways.iter().map(|(&id, &way)| (id, way.into())).collect()),
+            ..self
+        }
+    }
+
     pub fn model(&self) -> &'m CheckedModel {
         self.model
     }
@@ -91,31 +108,42 @@ impl<'m> System<'m> {
         from: Option<&SystemState>,
         go_on: &mut dyn FnMut() -> bool,
     ) -> Option<Vec<Step>> {
-        let mut steps_by = |state: &SystemState, causes: Vec<Cause>| {
-            let steps =
-                |cause| Some(explore(self, state, cause, None, go_on)?.steps(self.model, cause));
-            Some(
-                causes
-                    .iter()
-                    .map(steps)
-                    .collect::<Option<Vec<_>>>()?
-                    .into_iter()
-                    .flatten()
-                    .collect::<Vec<_>>(),
-            )
-        };
         let Some(state) = from else {
-            return steps_by(&SystemState::unborn(self.model), vec![Cause::Start]);
+            return self.steps_of(&SystemState::unborn(self.model), &Cause::Start, go_on);
         };
-        let own = self.model.objects.ids().flat_map(|object| own_causes(state, object));
-        let mut steps = steps_by(state, own.collect())?;
-        let is_busy = !steps.is_empty();
-        let expiries = state.timers().into_iter().map(|(timer, _)| Cause::Expiry(timer));
-        steps.extend(steps_by(state, expiries.collect())?);
+        let mut steps = self.own_steps(state, go_on)?;
+        let is_busy = steps.iter().any(|step| step.label.cause.holds_time_still());
         if self.environment && !(is_busy && self.model.options.patient) {
-            steps.extend(steps_by(state, environment_causes(self, state))?);
+            for cause in environment_causes(self, state) {
+                steps.extend(self.steps_of(state, &cause, go_on)?);
+            }
         }
         Some(steps)
+    }
+
+    /// As [`Self::steps_while`], without the untimed signals of the environment.
+    pub fn own_steps(
+        &self,
+        state: &SystemState,
+        go_on: &mut dyn FnMut() -> bool,
+    ) -> Option<Vec<Step>> {
+        let own = self.model.objects.ids().flat_map(|object| own_causes(state, object));
+        let expiries = state.timers().into_iter().map(|(timer, _)| Cause::Expiry(timer));
+        let mut steps = Vec::new();
+        for cause in own.chain(expiries) {
+            steps.extend(self.steps_of(state, &cause, go_on)?);
+        }
+        Some(steps)
+    }
+
+    /// As [`Self::steps_while`], for one cause. Whether a `patient` environment has to wait is not asked.
+    pub fn steps_of(
+        &self,
+        state: &SystemState,
+        cause: &Cause,
+        go_on: &mut dyn FnMut() -> bool,
+    ) -> Option<Vec<Step>> {
+        Some(explore(self, state, cause, None, go_on)?.steps(self.model, cause))
     }
 
     /// The steps that follow the label's schedule. `from` is `None` for `Cause::Start`.

@@ -1,0 +1,87 @@
+//! CSV, with commas, semicolons, tabs or bars.
+
+use std::io::Read;
+
+use csv_core::{ReadFieldResult, Reader, ReaderBuilder};
+
+use super::lines::Lines;
+use super::{Complaint, EVENT, Fields};
+
+pub struct Table {
+    reader: Reader,
+    header: Vec<String>,
+    /// The cells of the last row, end to end, and where each ends.
+    bytes: Vec<u8>,
+    ends: Vec<usize>,
+}
+
+impl Table {
+    /// The table whose header is `line`, if one of its cells is `event`.
+    pub fn with_header(line: &str) -> Option<Self> {
+        [b',', b';', b'\t', b'|'].into_iter().find_map(|delimiter| {
+            let reader = ReaderBuilder::new().delimiter(delimiter).build();
+            let mut table =
+                Self { reader, header: Vec::new(), bytes: Vec::new(), ends: Vec::new() };
+            let is_whole = table.split(line);
+            table.header = table.cells().map(String::from).collect();
+            let has_event = table.header.iter().any(|name| name.eq_ignore_ascii_case(EVENT));
+            (is_whole && has_event && !line.starts_with('{')).then_some(table)
+        })
+    }
+
+    /// Gives the fields of the row that begins on this line. False if it is empty, or the header again.
+    pub fn row<R: Read>(
+        &mut self,
+        lines: &mut Lines<R>,
+        fields: Fields,
+    ) -> Result<bool, Complaint> {
+        self.ends.clear();
+        self.bytes.clear();
+        let mut done = 0;
+        while !self.split(&lines.text[done..]) {
+            lines.text.push('\n');
+            done = lines.text.len();
+            if !lines.append()? {
+                return Err(Complaint::new("a quotation mark is never closed"));
+            }
+        }
+        if self.cells().all(str::is_empty) || self.cells().eq(&self.header) {
+            return Ok(false);
+        }
+        if self.cells().skip(self.header.len()).any(|cell| !cell.is_empty()) {
+            let (cells, columns) = (self.ends.len(), self.header.len());
+            let hint = "put quotation marks around a cell that holds the separator".to_owned();
+            let message = format!("the row has {cells} cells, and the header has {columns}");
+            return Err(Complaint::new(message).with_hint(hint));
+        }
+        self.header.iter().zip(self.cells()).for_each(|(name, cell)| fields(name, cell));
+        Ok(true)
+    }
+
+    /// Adds the cells of a line. False if it ends inside quotation marks.
+    fn split(&mut self, line: &str) -> bool {
+        let mut written = self.bytes.len();
+        self.bytes.resize(written + line.len() + 2, 0);
+        let mut is_whole = false;
+        for mut input in [line.as_bytes(), b"\n"] {
+            while !input.is_empty() {
+                let (result, read, wrote) =
+                    self.reader.read_field(input, &mut self.bytes[written..]);
+                (input, written) = (&input[read..], written + wrote);
+                if let ReadFieldResult::Field { record_end } = result {
+                    self.ends.push(written);
+                    is_whole = record_end;
+                }
+            }
+        }
+        self.bytes.truncate(written);
+        is_whole
+    }
+
+    fn cells(&self) -> impl Iterator<Item = &str> {
+        let starts = std::iter::once(&0).chain(&self.ends);
+        starts.zip(&self.ends).map(|(&start, &end)| {
+            str::from_utf8(&self.bytes[start..end]).expect("cells end between characters").trim()
+        })
+    }
+}

@@ -1,0 +1,108 @@
+//! The fields of one entry of a log, sorted by what they mean.
+
+use std::collections::BTreeSet;
+
+use rustc_hash::FxHashMap;
+
+use super::names::Names;
+use crate::log::EVENT;
+
+/// The most names of fields that are remembered.
+const MOST_NAMES: usize = 1000;
+
+/// What an entry says of the model, as text.
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
+pub struct Said {
+    pub event: String,
+    pub object: String,
+    pub active: Vec<String>,
+    /// Each name with its value.
+    pub variables: Vec<(String, String)>,
+}
+
+/// The last entry. A field that is left out is empty.
+#[derive(Default)]
+pub struct Entry {
+    pub said: Said,
+    pub time: String,
+    /// The value of the field that tells runs apart.
+    pub run: String,
+    /// The fields of any entry so far that mean nothing.
+    pub ignored: BTreeSet<String>,
+    /// For each name: its role, and whether it tells runs apart.
+    roles: FxHashMap<String, (Role, bool)>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Role {
+    Event,
+    Object,
+    Time,
+    /// The time, unless a field is called `time`.
+    Timestamp,
+    Active,
+    Variable,
+    None,
+}
+
+impl Entry {
+    pub fn clear(&mut self) {
+        let Self { said, time, run, .. } = self;
+        [&mut said.event, &mut said.object, time, run].into_iter().for_each(String::clear);
+        said.active.clear();
+        said.variables.clear();
+    }
+
+    /// Takes a field. `by` names the one that tells runs apart.
+    pub fn add(&mut self, name: &str, text: &str, names: &Names, by: Option<&str>) {
+        let (role, is_run) = match self.roles.get(name) {
+            Some(&known) => known,
+            None => self.learn(name, names, by),
+        };
+        let text = text.trim();
+        if is_run {
+            text.clone_into(&mut self.run);
+        }
+        match role {
+            _ if text.is_empty() => {}
+            Role::Event => text.clone_into(&mut self.said.event),
+            // An object that tells runs apart is often an id of the real system's, and not the model's.
+            Role::Object if is_run && names.objects.one(text).is_none() => {}
+            Role::Object => text.clone_into(&mut self.said.object),
+            Role::Time => text.clone_into(&mut self.time),
+            Role::Timestamp if self.time.is_empty() => text.clone_into(&mut self.time),
+            Role::Active => self.said.active.push(text.to_owned()),
+            Role::Variable => {
+                self.said.variables.push((variable(name).to_owned(), text.to_owned()))
+            }
+            Role::Timestamp | Role::None => {}
+        }
+    }
+
+    fn learn(&mut self, name: &str, names: &Names, by: Option<&str>) -> (Role, bool) {
+        let lower = name.to_lowercase();
+        let role = match lower.as_str() {
+            EVENT => Role::Event,
+            "object" => Role::Object,
+            "time" => Role::Time,
+            "active" => Role::Active,
+            _ if !names.variables.all(variable(name)).is_empty() => Role::Variable,
+            _ if lower.starts_with("active[") || lower.starts_with("active.") => Role::Active,
+            "timestamp" | "@timestamp" | "ts" => Role::Timestamp,
+            _ => Role::None,
+        };
+        let is_run = by.is_some_and(|by| by.to_lowercase() == lower);
+        if self.roles.len() < MOST_NAMES {
+            self.roles.insert(name.to_owned(), (role, is_run));
+            if role == Role::None && !is_run && !name.is_empty() {
+                self.ignored.insert(name.to_owned());
+            }
+        }
+        (role, is_run)
+    }
+}
+
+/// Variables may be gathered in one field, as `simulate` writes them.
+fn variable(field: &str) -> &str {
+    field.strip_prefix("variables.").unwrap_or(field)
+}
