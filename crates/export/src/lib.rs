@@ -9,8 +9,9 @@ mod picture;
 mod remarks;
 mod vsm;
 
+pub use picture::Notation;
 use veristate_model::{Span, syntax};
-pub use vsm::word as as_name;
+pub use vsm::{instantiation, label, member_text, word as as_name};
 
 /// One system of a file, with what is said of it outside the model.
 #[derive(Clone, Copy, Debug)]

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use veristate_model::{Diagnostic, Sources, Span, syntax};
 
-use crate::drawing::{Assumption, Text};
+use crate::drawing::{Assumption, Drawing, Text};
 use crate::files::Refusal;
 
 #[derive(Clone, Debug, Default)]
@@ -86,6 +86,9 @@ pub struct Diagram {
     /// The author's words that the model leaves out, by the span of the state or transition that
     /// they stood on: captions, descriptions, and labels in prose.
     pub remarks: Vec<(Span, String)>,
+    /// Its machines as their authors drew them, submachines and imports too, each with a name. One
+    /// in the model language has no drawing, and nor has a picture that is only a view of a model.
+    pub drawings: Vec<Drawing>,
 }
 
 impl Diagram {
@@ -104,6 +107,7 @@ impl Diagram {
             invented: vec![],
             doubtful_ends: vec![],
             remarks: vec![],
+            drawings: vec![],
         }
     }
 }

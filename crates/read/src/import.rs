@@ -223,6 +223,7 @@ fn absorb(diagram: Diagram, items: &mut Vec<Item>, whole: &mut Diagram) {
     }
     items.extend(diagram.model.into_iter().flat_map(|model| declarations(model.items, whole)));
     add(&mut whole.counts, diagram.counts);
+    whole.drawings.extend(diagram.drawings);
     whole.is_sketch |= diagram.is_sketch;
     whole.assumptions.extend(diagram.assumptions);
     whole.diagnostics.extend(diagram.diagnostics);

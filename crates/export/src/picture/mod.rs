@@ -10,7 +10,7 @@ mod notation;
 mod rest;
 mod tree;
 
-pub(crate) use notation::Notation;
+pub use notation::Notation;
 use veristate_model::syntax::{File, Item};
 
 use self::arrows::Arrows;

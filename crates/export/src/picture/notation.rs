@@ -7,7 +7,7 @@ use veristate_model::syntax::PseudostateKind;
 use super::tree::Kind;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Notation {
+pub enum Notation {
     PlantUml,
     Mermaid,
 }
@@ -71,7 +71,7 @@ impl Notation {
     }
 
     /// `text`, with each character that could be markup or syntax written by its number.
-    pub(super) fn escape(self, text: &str, is_quoted: bool) -> String {
+    pub fn escape(self, text: &str, is_quoted: bool) -> String {
         let mut escaped = String::new();
         for (at, character) in text.char_indices() {
             let (before, after) = (&text[..at], &text[at + character.len_utf8()..]);

@@ -131,7 +131,8 @@ fn family(family: &Family) -> String {
     format!("[{}: {}]", name(&family.index), expression(&family.count))
 }
 
-pub(super) fn instantiation(instantiation: &Instantiation) -> String {
+/// `Machine(arguments)`.
+pub fn instantiation(instantiation: &Instantiation) -> String {
     name(&instantiation.machine) + &arguments(&instantiation.arguments, expression)
 }
 

@@ -27,6 +27,11 @@ pub(crate) fn line(member: &Member, remarks: &mut Remarks) -> String {
     write(member, Layout::OneLine, remarks)
 }
 
+/// A member that has no body, on one line and with no remarks.
+pub fn member_text(member: &Member) -> String {
+    line(member, &mut Remarks::default())
+}
+
 fn write(member: &Member, layout: Layout, remarks: &mut Remarks) -> String {
     match member {
         Member::Variable(variable) => item::variable(variable),
@@ -110,8 +115,8 @@ fn transition(transition: &Transition, layout: Layout) -> String {
     format!("{local}{sources} -> {}{own_name}{colon}{label}", list(&transition.targets, path))
 }
 
-/// On one line.
-pub(crate) fn label(label: &Label) -> String {
+/// `triggers [guard] / effect`, on one line.
+pub fn label(label: &Label) -> String {
     label_in(label, Layout::OneLine)
 }
 

@@ -6,7 +6,9 @@ mod member;
 mod statement;
 
 pub(crate) use item::file;
-pub(crate) use member::{label, line as member_line};
+pub use item::instantiation;
+pub(crate) use member::line as member_line;
+pub use member::{label, member_text};
 use veristate_model::syntax::{Name, Path};
 
 /// The width past which a list or a behaviour goes on over several lines.

@@ -4,7 +4,7 @@
 //! its own copy, whose labels are checked with its parameters known. After an error the checker
 //! goes on, and stays silent about whatever depends on the faulty part.
 
-mod chart;
+pub mod chart;
 mod constants;
 mod cycles;
 mod declarations;

@@ -88,7 +88,10 @@ pub(crate) fn read_open(drawings: &[Drawing], setting: &Setting) -> Vec<(Diagram
                 diagram.counts = drawn(machine);
                 open = read_system(&parts, setting, &mut diagram);
             }
-            (Content::Machine(machine), None) => diagram.counts = drawn(machine),
+            (Content::Machine(machine), None) => {
+                diagram.counts = drawn(machine);
+                diagram.drawings.push(named(drawing, &diagram.name));
+            }
             (Content::Interaction(interaction), _) => {
                 diagram.kind = DiagramKind::Sequence;
                 diagram.counts.messages = interaction.message_count();
@@ -152,6 +155,10 @@ fn systems(drawings: &[Drawing]) -> FxHashMap<usize, Vec<Part<'_>>> {
     systems
 }
 
+fn named(drawing: &Drawing, name: &str) -> Drawing {
+    Drawing { name: Some(name.to_owned()), ..drawing.clone() }
+}
+
 fn drawn(machine: &Machine) -> Counts {
     let is_state = |kind| matches!(kind, VertexKind::State | VertexKind::Final);
     let states = machine.vertices.values().filter(|vertex| is_state(vertex.kind)).count();
@@ -178,6 +185,9 @@ fn read_system(parts: &[Part], setting: &Setting, diagram: &mut Diagram) -> Open
     let mut graph = build::graph(parts, &diagram.name, is_exact, &mut notes);
     names::warn_of_lost_letters(&graph, &mut notes);
     if !is_exact {
+        let names = graph.roots.iter().map(|&root| &graph.nodes[root].name);
+        diagram.drawings =
+            parts.iter().zip(names).map(|(it, name)| named(it.drawing, name)).collect();
         habits::see_through(&mut graph, setting.strict, &mut notes);
     }
     let mut items = Vec::new();

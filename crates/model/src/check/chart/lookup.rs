@@ -56,7 +56,12 @@ impl Chart<'_> {
     }
 
     /// The vertex that `path` means where it is written.
-    pub fn vertex(&self, path: &Path, site: Site, report: &mut Report) -> Outcome<VertexId> {
+    pub(in crate::check) fn vertex(
+        &self,
+        path: &Path,
+        site: Site,
+        report: &mut Report,
+    ) -> Outcome<VertexId> {
         // What a redefinition adds does not change the meaning of what it inherits.
         let is_older = |vertex: VertexId| {
             let declared = self.vertices[vertex].site;
@@ -79,7 +84,12 @@ impl Chart<'_> {
     }
 
     /// A vertex that can be active.
-    pub fn state(&self, path: &Path, site: Site, report: &mut Report) -> Outcome<VertexId> {
+    pub(in crate::check) fn state(
+        &self,
+        path: &Path,
+        site: Site,
+        report: &mut Report,
+    ) -> Outcome<VertexId> {
         let vertex = self.vertex(path, site, report)?;
         if let Kind::Pseudostate(_) = self.vertices[vertex].kind {
             let message = format!("{} is never active", self.vertices[vertex].described());
@@ -176,12 +186,16 @@ impl Chart<'_> {
         reached.into_iter().map(|(vertex, _)| self.vertices[vertex].parent).collect()
     }
 
-    pub fn has_vertex(&self, name: &str) -> bool {
+    pub(in crate::check) fn has_vertex(&self, name: &str) -> bool {
         self.by_name.contains_key(&(None, name))
     }
 
     /// The submachine of the one state of this name that `instance` declares.
-    pub fn submachine(&self, instance: InstanceId, name: &str) -> Option<InstanceId> {
+    pub(in crate::check) fn submachine(
+        &self,
+        instance: InstanceId,
+        name: &str,
+    ) -> Option<InstanceId> {
         let named = self.by_name.get(&(None, name))?.iter().map(|&each| &self.vertices[each]);
         let mut found =
             named.filter(|it| it.site.instance == instance).filter_map(|it| it.submachine);
@@ -189,7 +203,7 @@ impl Chart<'_> {
     }
 
     /// Whether a transition whose ends are unknown binds `name`, and so may be meant to bring it.
-    pub fn may_have_lost_parameter(&self, name: &str) -> bool {
+    pub(in crate::check) fn may_have_lost_parameter(&self, name: &str) -> bool {
         self.lost_parameters.contains(name)
     }
 
@@ -207,7 +221,11 @@ impl Chart<'_> {
     }
 
     /// The transition that `path` names. One in a submachine may be named after its state: `S.T1`.
-    pub fn transition(&self, path: &Path, report: &mut Report) -> Outcome<TransitionId> {
+    pub(in crate::check) fn transition(
+        &self,
+        path: &Path,
+        report: &mut Report,
+    ) -> Outcome<TransitionId> {
         let (name, qualifier) = (path.last().text.as_str(), &path.0[..path.0.len() - 1]);
         let instance = |id: TransitionId| self.transitions[id].site.instance;
         let mut found = self.transitions_by_name.get(name).cloned().unwrap_or_default();

@@ -13,6 +13,9 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::declarations::Declarations;
+use super::hierarchy::Hierarchy;
+use super::report::Report;
 use crate::Span;
 use crate::arena::IdMap;
 use crate::checked::{PseudostateKind, RegionId, TransitionId, TransitionKind, VertexId};
@@ -20,11 +23,21 @@ use crate::syntax::{self, Name};
 
 crate::id!(InstanceId);
 
-pub(super) const ROOT: VertexId = VertexId(0);
-pub(super) const OUTERMOST: InstanceId = InstanceId(0);
+pub const ROOT: VertexId = VertexId(0);
+pub const OUTERMOST: InstanceId = InstanceId(0);
+
+/// The chart of each machine, well-formed or not. One that is too large has none, and if a machine
+/// contains itself, none has; [`check`](super::check) tells of that, and of every other fault.
+pub fn charts(file: &syntax::File) -> Vec<Chart<'_>> {
+    let mut report = Report::default();
+    let declarations = Declarations::of(file, &mut report);
+    let Ok(hierarchy) = Hierarchy::of(&declarations, &mut report) else { return Vec::new() };
+    let machines = declarations.machines.ids();
+    machines.flat_map(|it| Chart::build(it, &declarations, &hierarchy, &mut report)).collect()
+}
 
 #[derive(Default)]
-pub(super) struct Chart<'a> {
+pub struct Chart<'a> {
     pub vertices: IdMap<VertexId, Vertex<'a>>,
     pub regions: IdMap<RegionId, Region<'a>>,
     pub transitions: IdMap<TransitionId, Transition<'a>>,
@@ -38,7 +51,7 @@ pub(super) struct Chart<'a> {
 }
 
 /// The machine itself, or one use of a submachine in it.
-pub(super) struct Instance<'a> {
+pub struct Instance<'a> {
     pub machine: &'a Name,
     /// The root, or the submachine state.
     pub host: VertexId,
@@ -52,7 +65,7 @@ pub(super) struct Instance<'a> {
 
 /// The body in which something is written, which decides what its names mean.
 #[derive(Clone, Copy)]
-pub(super) struct Site {
+pub struct Site {
     pub instance: InstanceId,
     /// 0 in a machine that extends none, and one more with each `extends`.
     pub generation: usize,
@@ -60,19 +73,19 @@ pub(super) struct Site {
     pub region: Option<RegionId>,
 }
 
-pub(super) type Written<'a, T> = (Site, &'a T);
+pub type Written<'a, T> = (Site, &'a T);
 
 /// The triggers that may have started a compound transition. `None` is any that names no event.
-pub(super) type Origins<'a> = Rc<[Option<&'a syntax::Binding>]>;
+pub type Origins<'a> = Rc<[Option<&'a syntax::Binding>]>;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Kind {
+pub enum Kind {
     State,
     Final,
     Pseudostate(PseudostateKind),
 }
 
-pub(super) struct Vertex<'a> {
+pub struct Vertex<'a> {
     pub name: &'a str,
     pub span: Span,
     pub subject: String,
@@ -94,7 +107,7 @@ pub(super) struct Vertex<'a> {
     extent: Range<usize>,
 }
 
-pub(super) struct Region<'a> {
+pub struct Region<'a> {
     pub name: Option<&'a str>,
     pub span: Span,
     pub state: VertexId,
@@ -104,7 +117,7 @@ pub(super) struct Region<'a> {
 }
 
 /// One whose ends could not be resolved has neither sources nor targets.
-pub(super) struct Transition<'a> {
+pub struct Transition<'a> {
     pub name: Option<&'a Name>,
     pub span: Span,
     pub subject: String,

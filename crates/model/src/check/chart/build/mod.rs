@@ -15,7 +15,7 @@ use crate::checked::{PseudostateKind, RegionId, VertexId};
 use crate::syntax::{self, MAX_STATE_DEPTH, Member, Name};
 
 impl<'a> Chart<'a> {
-    pub fn build(
+    pub(in crate::check) fn build(
         machine: MachineId,
         declarations: &Declarations<'a>,
         hierarchy: &Hierarchy,
