@@ -2,7 +2,7 @@
 
 use veristate_model::Span;
 use veristate_model::checked::{
-    EventId, ObjectId, RequirementId, StimulusId, TransitionId, VariableId, VertexId,
+    EventId, ObjectId, RequirementId, StimulusId, TransitionId, Value, VariableId, VertexId,
 };
 use veristate_model::run::{Label, Snapshot, Violation};
 use veristate_search::Stop;
@@ -269,6 +269,8 @@ pub struct Trace {
     pub loop_start: Option<usize>,
     /// Whether no shorter run shows the same.
     pub shortest: bool,
+    /// After the last step, time passes until this moment.
+    pub until: Option<Value>,
 }
 
 impl Trace {
@@ -280,6 +282,8 @@ impl Trace {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct TraceStep {
     pub label: Label,
+    /// Since the start, in the model's unit.
+    pub time: Value,
     pub story: Story,
     /// After the step, or where its violation stopped it.
     pub after: Snapshot,

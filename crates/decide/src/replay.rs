@@ -90,7 +90,7 @@ impl<'m> Replay<'m> {
         }
         let start = steps.pop().expect("a run has started");
         steps.reverse();
-        Trace { start, steps, loop_start: None, shortest: false }
+        Trace { start, steps, loop_start: None, shortest: false, until: None }
     }
 }
 
@@ -100,6 +100,13 @@ impl From<&Step> for TraceStep {
             Ok(state) => (state.snapshot(), None, None),
             Err(stop) => (stop.snapshot.clone(), Some(stop.violation), stop.fault),
         };
-        Self { label: step.label.clone(), story: step.story.clone(), after, violation, fault }
+        Self {
+            label: step.label.clone(),
+            time: 0,
+            story: step.story.clone(),
+            after,
+            violation,
+            fault,
+        }
     }
 }

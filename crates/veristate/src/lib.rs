@@ -54,7 +54,7 @@ pub use options::{AfterError, Engine, Monitor, Options, Progress};
 pub use render::{Format, Reporter};
 pub use report::{
     Assumption, Cause, CheckResult, Diagnostic, Diagram, DiagramKind, Fired, Growth, Location,
-    Reduction, Related, Remark, Report, Search, Severity, Size, Status, Step, Stopped, Trace,
+    Reduction, Related, Remark, Report, Search, Severity, Size, Status, Step, Stopped, Time, Trace,
     Value, Verdict,
 };
 pub use simulate::{End, Outcome, Script, Session, Simulation, Simulator};

@@ -7,7 +7,7 @@ use veristate_model::checked::{self, CheckedModel, EventId, Type, VariableId, Ve
 use veristate_model::run::{self, Message, Snapshot, Violation};
 
 use crate::load::Places;
-use crate::{Cause, Fired, Step, Trace, Value};
+use crate::{Cause, Fired, Step, Time, Trace, Value};
 
 pub struct Narrator<'a> {
     pub model: &'a CheckedModel,
@@ -105,8 +105,15 @@ impl<'a> Narrator<'a> {
             steps: steps.collect(),
             loop_start: trace.loop_start,
             shortest: trace.shortest,
+            until: trace.until.and_then(|until| self.time(until)),
+            time_unit: self.model.has_units.then_some("ms"),
             several_objects: self.several_objects(),
         }
+    }
+
+    /// `None` in a model with no time.
+    pub fn time(&self, elapsed: i64) -> Option<Time> {
+        self.model.has_time().then(|| Time { elapsed, words: self.model.show_time(elapsed) })
     }
 
     /// `before` is `None` for the start, when the variables have their declared values.
@@ -141,6 +148,8 @@ impl<'a> Narrator<'a> {
                     run::Timer::Delivery(..) => Cause::Arrival,
                 },
             },
+            time: self.time(step.time),
+            arrived: story.arrived.as_ref().map(|message| self.message(message)),
             active: self.leaves(after),
             fired: story.fired.iter().map(|&id| self.fired(&self.model.transitions[id])).collect(),
             sent: sent.collect(),

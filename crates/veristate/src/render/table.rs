@@ -5,7 +5,7 @@ use std::fmt;
 use unicode_width::UnicodeWidthStr;
 
 use super::printable::printable;
-use crate::{Cause, Fired, Step, Trace};
+use crate::{Cause, Fired, Step, Time, Trace};
 
 /// A shortened run shows this many rows from its start, and twice as many from its end.
 const HEAD: usize = 8;
@@ -32,10 +32,13 @@ pub fn run(trace: &Trace, in_full: bool) -> String {
             rows.push(row(number, step, trace.several_objects));
         } else if number == left_out.start {
             let words = format!("({} more; see --verbose)", left_out.len());
-            rows.push(vec![vec!["…".to_owned()], Vec::new(), vec![words]]);
+            rows.push(vec![vec!["…".to_owned()], Vec::new(), Vec::new(), vec![words]]);
         }
     }
     let mut text = steps_table("step", rows);
+    if let Some(until) = &trace.until {
+        text += &format!("\nand time passes, until {until}");
+    }
     if let Some(first) = trace.loop_start {
         text += &format!("\nand again from step {}, for ever", first + 1);
     }
@@ -44,7 +47,8 @@ pub fn run(trace: &Trace, in_full: bool) -> String {
 
 /// The [`row`]s under their headings. A column with nothing in it is left out.
 pub fn steps_table(first_heading: &str, rows: Vec<Row>) -> String {
-    let headings = [first_heading, "object", "event", "transition", "what changed", "watched"];
+    let headings =
+        [first_heading, "time", "object", "event", "transition", "what changed", "watched"];
     let lines = |column: usize| rows.iter().filter_map(move |row| row.get(column)).flatten();
     let columns: Vec<(usize, usize)> = (0..headings.len())
         .filter_map(|column| {
@@ -70,6 +74,7 @@ pub fn row(number: usize, step: &Step, several_objects: bool) -> Row {
     let object = step.object.clone().filter(|_| several_objects);
     let cells = [
         vec![number.to_string()],
+        step.time.iter().map(Time::to_string).collect(),
         object.into_iter().collect(),
         vec![event(step)],
         transitions(step, several_objects),
@@ -100,7 +105,8 @@ fn event(step: &Step) -> String {
         Cause::Arrival => "(arrival)",
         Cause::Environment | Cause::Pool => "",
     };
-    step.event.clone().unwrap_or_else(|| otherwise.to_owned())
+    let arrival = || Some(format!("({} arrives)", step.arrived.as_ref()?));
+    step.event.clone().or_else(arrival).unwrap_or_else(|| otherwise.to_owned())
 }
 
 fn transitions(step: &Step, several_objects: bool) -> Vec<String> {
@@ -123,7 +129,7 @@ fn transitions(step: &Step, several_objects: bool) -> Vec<String> {
         }
         end = target.as_ref();
     }
-    if paths.is_empty() && step.cause == Cause::Pool {
+    if paths.is_empty() && matches!(step.cause, Cause::Pool | Cause::After) {
         paths.push("(none)".to_owned());
     }
     paths

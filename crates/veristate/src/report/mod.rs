@@ -9,7 +9,7 @@ use std::sync::Arc;
 pub use remark::{Diagnostic, Location, Related, Remark};
 pub use search::{Growth, Reduction, Search, Stopped};
 use serde::Serialize;
-pub use trace::{Cause, Fired, Step, Trace, Value};
+pub use trace::{Cause, Fired, Step, Time, Trace, Value};
 use veristate_model::Sources;
 
 /// The version of the JSON that the program writes.

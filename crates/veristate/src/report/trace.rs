@@ -18,6 +18,12 @@ pub struct Trace {
     pub loop_start: Option<usize>,
     /// Whether it is known that no shorter run shows the same.
     pub shortest: bool,
+    /// After the last step, time passes until this moment.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub until: Option<Time>,
+    /// `ms`, where the model's durations have units.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub time_unit: Option<&'static str>,
     /// Whether there are several objects, so that a table has to name them.
     #[serde(skip)]
     pub(crate) several_objects: bool,
@@ -32,6 +38,12 @@ pub struct Step {
     /// The signal or call that it took, with its arguments: `take(2)`.
     pub event: Option<String>,
     pub cause: Cause,
+    /// When it was taken. `None` in a model with no time.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub time: Option<Time>,
+    /// The delayed or periodic signal that reached the object's pool.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub arrived: Option<String>,
     /// The active leaf states of all objects, sorted: `door.Closed.Locked`.
     pub active: Vec<String>,
     pub fired: Vec<Fired>,
@@ -49,6 +61,22 @@ pub struct Step {
     /// The id of the check that stopped the step halfway.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub violation: Option<String>,
+}
+
+/// A moment of a run. It prints as the model would write it, and is a number in JSON.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[serde(transparent)]
+pub struct Time {
+    /// Since the start: milliseconds if the model's durations have units, else its own unit.
+    pub elapsed: i64,
+    #[serde(skip)]
+    pub(crate) words: String,
+}
+
+impl fmt::Display for Time {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.words.fmt(f)
+    }
 }
 
 /// Why a step was taken.

@@ -196,6 +196,8 @@ impl Simulator {
             steps: told.collect(),
             loop_start: None,
             shortest: false,
+            until: None,
+            time_unit: None,
             several_objects: narrator.several_objects(),
         }
     }
