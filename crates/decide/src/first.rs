@@ -31,15 +31,27 @@ pub(crate) struct Pass {
     pub shown: Vec<(Goal, Option<Run>)>,
 }
 
-pub(crate) fn pass(context: &Context) -> Result<Pass, Error> {
+fn goals<'a>(context: &Context<'a>) -> Goals<'a> {
     let (settings, conditions) = (context.settings, context.conditions);
-    let goals = Goals::new(move |goal| match (goal, goal.breaks(conditions)) {
+    Goals::new(move |goal| match (goal, goal.breaks(conditions)) {
         (Goal::Fact(Fact::Entered(_) | Fact::Traversed(_)), _) => {
             settings.wants(BuiltIn::UnreachableState) || settings.wants(BuiltIn::DeadTransition)
         }
         (Goal::Fact(_) | Goal::Blocked(_), Some(check)) => settings.wants(check),
         _ => true,
-    });
+    })
+}
+
+/// Searches the space that [`exhaustive`] does, as the leader orders.
+pub(crate) fn follow(context: &Context) {
+    let (goals, merger) = (goals(context), Merger::new(context));
+    let plain = context.backend.space(&goals, Grouping::ByObject);
+    let merged = merger.space(&plain);
+    context.site.follow(&*merged.as_ref().unwrap_or(&plain).states, &context.limits);
+}
+
+pub(crate) fn pass(context: &Context) -> Result<Pass, Error> {
+    let (settings, conditions, goals) = (context.settings, context.conditions, goals(context));
     let mut pass = match settings.random {
         Some(random) => random_runs(context, &goals, random)?,
         None => exhaustive(context, &goals)?,
@@ -69,7 +81,7 @@ fn exhaustive(context: &Context, goals: &Goals) -> Result<Pass, Error> {
         .filter(|(_, gets_run)| *gets_run)
         .filter_map(|(it, _)| met[it].witness)
         .collect();
-    let mut paths = race.paths(&limits, &targets).map(Vec::into_iter);
+    let mut paths = race.paths(context.site, &limits, &targets).map(Vec::into_iter);
     let is_shortest = |goal| met[&goal].witness.is_none_or(|(id, _)| race.is_shortest(id));
     let mut tracer = Tracer::new(context, limits);
     let shown = with_runs(&mut tracer, chosen, is_shortest, |tracer, goal| {
@@ -87,6 +99,7 @@ fn exhaustive(context: &Context, goals: &Goals) -> Result<Pass, Error> {
     let search = Search {
         states: first.states,
         steps: first.steps,
+        resumed: first.resumed,
         stopped: first.stopped.map(Limit::from),
         growth: growth(context, &sample.map(|it| tracer.stepper.snapshot(it)).collect::<Vec<_>>()),
         reductions: partial_order.into_iter().chain(merger.used()).collect(),

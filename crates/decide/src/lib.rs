@@ -12,6 +12,7 @@ mod coverage;
 pub mod engine;
 mod first;
 mod goal;
+mod member;
 mod outcome;
 mod reduce;
 mod replay;
@@ -24,6 +25,7 @@ mod verdict;
 
 use std::time::Instant;
 
+pub use member::{fingerprint, follow};
 pub use outcome::*;
 pub use settings::*;
 pub use simulate::{End, Ending, Script, Simulation, simulate};
@@ -58,28 +60,43 @@ struct Context<'m> {
     conditions: &'m [Condition],
     backend: Box<dyn Backend + 'm>,
     limits: Limits<'m>,
+    site: Site<'m>,
+}
+
+impl Context<'_> {
+    fn with<T>(
+        model: &CheckedModel,
+        settings: &Settings,
+        watch: Watch,
+        work: impl FnOnce(&Context) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        let limits = Limits {
+            // The reference engine numbers states as it meets them, which threads would do in any order.
+            threads: if settings.engine == Engine::Reference { 1 } else { settings.threads },
+            memory: settings.memory,
+            deadline: settings.timeout.and_then(|timeout| Instant::now().checked_add(timeout)),
+            interrupt: watch.interrupt,
+            progress: watch.progress,
+        };
+        let system = reference(model)?;
+        let conditions = &Condition::all(model, settings);
+        let backend = engine::prepare(model, conditions, settings.engine, false)?;
+        work(&Context { model, system, settings, conditions, backend, limits, site: watch.site })
+    }
 }
 
 /// Decides the built-in checks and the requirements of an untimed model.
 pub fn check(model: &CheckedModel, settings: &Settings, watch: Watch) -> Result<Outcome, Error> {
-    let limits = Limits {
-        // The reference engine numbers states as it meets them, which threads would do in any order.
-        threads: if settings.engine == Engine::Reference { 1 } else { settings.threads },
-        memory: settings.memory,
-        deadline: settings.timeout.and_then(|timeout| Instant::now().checked_add(timeout)),
-        interrupt: watch.interrupt,
-        progress: watch.progress,
-    };
-    let system = reference(model)?;
-    let conditions = &Condition::all(model, settings);
-    let backend = engine::prepare(model, conditions, settings.engine, false)?;
-    let context = Context { model, system, settings, conditions, backend, limits };
-    let first = first::pass(&context)?;
+    Context::with(model, settings, watch, decide)
+}
+
+fn decide(context: &Context) -> Result<Outcome, Error> {
+    let first = first::pass(context)?;
     let second = match first.search.stopped {
-        None => second::pass(&context, &first)?,
+        None => second::pass(context, &first)?,
         Some(_) => second::Verdicts::new(),
     };
-    Ok(verdict::outcome(&context, first, second))
+    Ok(verdict::outcome(context, first, second))
 }
 
 /// The reference semantics of a model, for stepping through it by hand.

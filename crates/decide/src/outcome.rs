@@ -29,6 +29,8 @@ pub struct Search {
     pub reductions: Vec<Reduction>,
     /// The checks that were skipped, and yet stopped some step: the runs behind it were not seen.
     pub hidden: Vec<BuiltIn>,
+    /// How many states came from a checkpoint.
+    pub resumed: Option<u64>,
 }
 
 /// Why a search ended before it had seen everything.

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
-pub use veristate_search::{AfterError, Progress};
+pub use veristate_search::{AfterError, Progress, Site};
 
 use crate::{BuiltIn, Check};
 
@@ -74,9 +74,10 @@ pub struct Random {
     pub seed: u64,
 }
 
-/// How the caller follows a search, and ends it early.
+/// How the caller follows a search and ends it early, and where its first pass runs.
 #[derive(Clone, Copy, Default)]
 pub struct Watch<'a> {
     pub progress: Option<&'a (dyn Fn(Progress) + Sync)>,
     pub interrupt: Option<&'a AtomicBool>,
+    pub site: Site<'a>,
 }

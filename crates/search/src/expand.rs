@@ -17,6 +17,8 @@ const MEMO_WORDS: usize = 1 << 21;
 /// Why a batch was not finished. Taking it again from its start does no harm.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Halt {
+    /// It is time to exchange states with the other members.
+    OutboxFull,
     TableFull,
     KeysTooLong,
     Stop(Stop),

@@ -5,6 +5,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use crate::expand::{Batch, Expander, Halt};
 use crate::frontier::{CHUNK, Frontier, Keys};
 use crate::gauge::Gauge;
+use crate::keys::{Dictionary, key_words};
+use crate::peers::owner;
 use crate::recent::Recent;
 use crate::table::{Full, Inserter, Table};
 use crate::width::{Width, with_width};
@@ -12,6 +14,8 @@ use crate::{GoalSet, States};
 
 /// A batch is made to have about this many successors.
 const BATCH_SUCCESSORS: usize = 4096;
+/// A round ends when a thread has so many words to send.
+const OUTBOX_WORDS: usize = 1 << 16;
 
 /// What is done with the current keys.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -21,11 +25,16 @@ pub(crate) enum Stage {
     Expand,
     /// Those that are new go on.
     Store,
+    /// Successors that this member owns are stored, and the others go into the outbox.
+    Share,
 }
 
 /// What the threads share while they expand a level.
 pub(crate) struct Level<'l> {
     pub stage: Stage,
+    /// This member, of so many.
+    pub member: usize,
+    pub members: usize,
     pub depth: usize,
     pub words: usize,
     pub table: &'l Table,
@@ -47,6 +56,8 @@ pub(crate) struct Hand<'s> {
     recent: Recent,
     /// The chunk of the next level that is being filled.
     filling: Keys,
+    /// For each other member, whole states that it owns.
+    pub outbox: Vec<Vec<u64>>,
 }
 
 /// How many states to expand at once. It starts low, since one state may have very many successors.
@@ -67,11 +78,27 @@ impl<'s> Hand<'s> {
             pace: Pace(1),
             recent: Recent::default(),
             filling: Keys::default(),
+            outbox: Vec::new(),
         }
     }
 
     pub fn forget_table(&mut self) {
         self.recent = Recent::default();
+    }
+
+    /// The keys of `states`, as long as keys have become by then.
+    pub fn encode(&mut self, dictionary: &Dictionary, states: &States) -> Keys {
+        let codec = &mut self.expander.asker.codec;
+        loop {
+            let words = key_words(dictionary.bits());
+            let mut data = vec![0; states.len() * words];
+            let encoded = codec.catch_up(words as u32 * 64).and_then(|()| {
+                with_width!(words, |width| codec.encode_whole(width, states, &mut data))
+            });
+            if encoded.is_ok() {
+                return Keys { words, data };
+            }
+        }
     }
 
     /// Expands chunks until none is left or some thread halts. What is not done goes back.
@@ -117,7 +144,13 @@ impl<'s> Hand<'s> {
         level: &Level,
         inserter: &mut Inserter,
     ) -> Result<(), Halt> {
-        level.gauge.tick(level.table.len(), level.depth)?;
+        // Members own about as many states each.
+        level.gauge.tick(level.table.len() * level.members, level.depth)?;
+        if level.stage == Stage::Share
+            && self.outbox.iter().map(Vec::len).sum::<usize>() > OUTBOX_WORDS
+        {
+            return Err(Halt::OutboxFull);
+        }
         if level.stage == Stage::Store {
             let stored = inserter.insert(width.words(), keys, |_| true);
             return self.pass_on_stored(&inserter.new, stored, level);
@@ -131,22 +164,40 @@ impl<'s> Hand<'s> {
             level.gauge.spend(2 * size_of_val(found))?;
         }
         self.recent.fit(width.key(keys, 0), level.table.len());
-        let mut is_unseen = self.recent.sieve(width);
-        if level.stage == Stage::Expand {
-            let unseen: Vec<_> = found
-                .chunks_exact(width.words())
-                .filter(move |key| is_unseen(key))
-                .flatten()
-                .copied()
-                .collect();
-            level.gauge.spend(self.pass_on(&unseen, level))?;
-        } else {
-            let stored = inserter.insert(width, found, is_unseen);
-            self.pass_on_stored(&inserter.new, stored, level)?;
+        let is_unseen = self.recent.sieve(width);
+        match level.stage {
+            Stage::Expand => {
+                let unseen = sifted(width, found, is_unseen);
+                level.gauge.spend(self.pass_on(&unseen, level))?;
+            }
+            Stage::Share => {
+                let unseen = sifted(width, found, is_unseen);
+                let own = self.post(width, unseen, level);
+                let stored = inserter.insert(width, &own, |_| true);
+                self.pass_on_stored(&inserter.new, stored, level)?;
+            }
+            Stage::ExpandAndStore | Stage::Store => {
+                let stored = inserter.insert(width, found, is_unseen);
+                self.pass_on_stored(&inserter.new, stored, level)?;
+            }
         }
         self.steps += successors as u64;
         self.pace.adjust(keys.len() / width.words(), successors);
         Ok(())
+    }
+
+    /// Puts the states of other members into the outbox, and returns the keys of the rest.
+    fn post(&mut self, width: impl Width, keys: Vec<u64>, level: &Level) -> Vec<u64> {
+        let states = self.expander.asker.codec.states(width, &keys);
+        self.outbox.resize(level.members, Vec::new());
+        let mut own = Vec::with_capacity(keys.len());
+        for (state, key) in states.iter().zip(keys.chunks_exact(width.words())) {
+            match owner(state, level.members) {
+                member if member == level.member => own.extend_from_slice(key),
+                member => self.outbox[member].extend_from_slice(state),
+            }
+        }
+        own
     }
 
     fn pass_on_stored(
@@ -189,4 +240,16 @@ impl<'s> Hand<'s> {
             level.next.add(std::mem::take(&mut self.filling));
         }
     }
+}
+
+/// Those of `keys` that `is_wanted`, found without a branch.
+#[inline(always)]
+fn sifted(width: impl Width, keys: &[u64], mut is_wanted: impl FnMut(&[u64]) -> bool) -> Vec<u64> {
+    let (mut kept, mut count) = (vec![0; keys.len()], 0);
+    for key in keys.chunks_exact(width.words()) {
+        width.key_mut(&mut kept, count).copy_from_slice(key);
+        count += usize::from(is_wanted(key));
+    }
+    kept.truncate(count * width.words());
+    kept
 }

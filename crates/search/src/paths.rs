@@ -18,16 +18,23 @@ use crate::gauge::Gauge;
 use crate::hand::Hand;
 use crate::keys::Dictionary;
 use crate::width::{Width, with_width};
-use crate::{GoalSet, Limits, NextState, States, Stop, Witness, parallel};
+use crate::{GoalSet, Limits, NextState, Peers, Site, StateStore, States, Stop, Witness, parallel};
 
 /// For each witness, the states from an initial one up to and with its own. They depend neither on
 /// the number of threads nor on the memory.
 pub fn paths(space: &dyn NextState, limits: &Limits, to: &[&Witness]) -> Result<Vec<States>, Stop> {
-    if to.is_empty() {
-        return Ok(Vec::new());
-    }
+    Site::default().paths(space, limits, to)
+}
+
+/// Every member gets the paths.
+pub(crate) fn among(
+    peers: &dyn Peers,
+    space: &dyn NextState,
+    limits: &Limits,
+    to: &[&Witness],
+) -> Result<Vec<States>, Stop> {
     let dictionary = Dictionary::new(space.shape(), space.reduction().is_some());
-    let mut crew = Crew::new(space, &dictionary, *limits);
+    let mut crew = Crew::new(space, &dictionary, *limits).among(peers);
     let mut backwards: Vec<_> = to.iter().map(|witness| States::of(&witness.state)).collect();
     let mut depth = to.iter().map(|witness| witness.level).max().unwrap_or(0);
     while depth > 0 {
@@ -49,11 +56,12 @@ pub fn paths(space: &dyn NextState, limits: &Limits, to: &[&Witness]) -> Result<
 /// As many of the last levels before `depth` as memory holds, and at least one.
 fn last_levels(crew: &mut Crew, depth: usize) -> Result<VecDeque<Keys>, Stop> {
     crew.hands.iter_mut().for_each(|hand| hand.expander.found.sources = None);
+    let peers = crew.peers;
     let mut explorer = Explorer::new(crew, GoalSet::all());
-    explorer.start()?;
+    peers.agree(explorer.start())?;
     let mut levels = VecDeque::new();
     loop {
-        let level = shedding(&mut levels, || explorer.copy_level())?;
+        let level = shedding(&mut levels, || peers.agree(explorer.copy_level()))?;
         levels.push_back(level);
         if explorer.depth + 1 == depth {
             return Ok(levels);
@@ -78,35 +86,44 @@ fn shedding<T>(
 }
 
 /// Adds to each of `paths` the least state of `level` that has a step to its last one.
-fn step_back(crew: &mut Crew, mut level: Keys, paths: Vec<&mut States>) -> Result<(), Stop> {
-    let mut ends = States::new(crew.space.shape().words);
-    paths.iter().for_each(|path| ends.push(path.get(path.len() - 1)));
+fn step_back(crew: &mut Crew, level: Keys, paths: Vec<&mut States>) -> Result<(), Stop> {
+    let (space, peers) = (crew.space, crew.peers);
+    let mut ends = StateStore::new(space.shape().words);
+    let numbers = Vec::from_iter(paths.iter().map(|path| ends.insert(path.get(path.len() - 1)).0));
+    let own = peers.agree(predecessors(crew, level, ends.states()))?;
+    let own = own.iter().flat_map(|(end, state)| [&[*end as u64], &state[..]].concat());
+    let mut least = BTreeMap::new();
+    for found in peers.gather(own.collect())?.concat().chunks_exact(1 + space.shape().words) {
+        keep_least(space, &mut least, found[0] as u32, &found[1..]);
+    }
+    for (path, number) in paths.into_iter().zip(numbers) {
+        path.push(least.get(&number).expect("a state has a predecessor in the level before"));
+    }
+    Ok(())
+}
+
+/// States of `level`, each with the position of one of `ends` that it has a step to. The least is
+/// among them.
+fn predecessors(
+    crew: &mut Crew,
+    mut level: Keys,
+    ends: &States,
+) -> Result<Vec<(usize, Vec<u64>)>, Stop> {
     loop {
-        let ends = crew.encode(&ends);
+        let ends = crew.encode(ends);
         level.widen(ends.words);
-        let keys = ends.data.chunks_exact(ends.words);
-        let numbers: FxHashMap<_, _> = keys.clone().zip(0..).collect();
+        let numbers: FxHashMap<_, _> = ends.data.chunks_exact(ends.words).zip(0..).collect();
         let count = crew.hire(level.len());
         let chunks = Mutex::new(level.data.chunks(CHUNK * ends.words));
         let sweep = Sweep { space: crew.space, gauge: &crew.gauge, ends: &numbers, chunks };
         let results = parallel::each(&mut crew.hands[..count], |hand| {
             with_width!(ends.words, |width| sweep.least_predecessors(width, hand))
         });
-        let found = match results.into_iter().collect::<Result<Vec<_>, _>>() {
-            Ok(found) => found,
+        match results.into_iter().collect::<Result<Vec<_>, _>>() {
+            Ok(found) => return Ok(found.into_iter().flatten().collect()),
             Err(Halt::Stop(stop)) => return Err(stop),
-            Err(Halt::KeysTooLong | Halt::TableFull) => continue,
-        };
-        let mut least = BTreeMap::new();
-        for (end, state) in found.into_iter().flatten() {
-            keep_least(crew.space, &mut least, end, &state);
+            Err(Halt::KeysTooLong | Halt::TableFull | Halt::OutboxFull) => {}
         }
-        for (path, key) in paths.into_iter().zip(keys) {
-            path.push(
-                least.get(&numbers[key]).expect("a state has a predecessor in the level before"),
-            );
-        }
-        return Ok(());
     }
 }
 

@@ -25,6 +25,10 @@ impl StateStore {
         self.numbers.is_empty()
     }
 
+    pub fn states(&self) -> &States {
+        &self.states
+    }
+
     pub fn get(&self, number: u32) -> &[u64] {
         self.states.get(number as usize)
     }

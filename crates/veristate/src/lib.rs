@@ -40,6 +40,7 @@ mod check;
 mod export;
 mod guard;
 mod load;
+mod member;
 mod narrate;
 mod options;
 mod render;
@@ -50,11 +51,12 @@ mod words;
 pub use catalogue::Check;
 pub use check::{Summary, check_file, check_paths, check_text};
 pub use export::{Export, Notation, export};
+pub use member::Member;
 pub use options::{AfterError, Engine, Monitor, Options, Progress};
 pub use render::{Format, Reporter};
 pub use report::{
-    Assumption, Cause, CheckResult, Diagnostic, Diagram, DiagramKind, Fired, Growth, Location,
-    Reduction, Related, Remark, Report, Search, Severity, Size, Status, Step, Stopped, Time, Trace,
-    Value, Verdict,
+    Assumption, Cause, CheckResult, ClusterSearch, Diagnostic, Diagram, DiagramKind, Fired, Growth,
+    Location, Reduction, Related, Remark, Report, Search, Severity, Size, Status, Step, Stopped,
+    Time, Trace, Value, Verdict,
 };
 pub use simulate::{End, Outcome, Script, Session, Simulation, Simulator};

@@ -7,6 +7,8 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
+use crate::Member;
+
 /// Each field is an option of the command line, and the default is that of `veristate check`.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
@@ -43,6 +45,12 @@ pub struct Options {
     pub random_runs: Option<u64>,
     /// The seed of the random runs.
     pub seed: u64,
+    /// Save the first pass in this folder now and then, and go on from what is there.
+    pub checkpoint: Option<PathBuf>,
+    /// The least time between two saves. By default they take about a tenth of the time.
+    pub checkpoint_every: Option<Duration>,
+    /// Share the first pass with the other members of a cluster.
+    pub member: Option<Member>,
     pub monitor: Monitor,
 }
 
@@ -109,6 +117,14 @@ impl fmt::Debug for Monitor {
 }
 
 impl Options {
+    /// Divides the default threads and memory among so many processes on this machine.
+    pub fn share_machine(&mut self, processes: NonZeroUsize) {
+        let threads =
+            NonZeroUsize::new(self.thread_count() / processes).unwrap_or(NonZeroUsize::MIN);
+        self.threads.get_or_insert(threads);
+        self.memory = self.memory.or(self.memory_limit().map(|all| all / processes.get() as u64));
+    }
+
     pub(crate) fn thread_count(&self) -> usize {
         self.threads.or_else(|| std::thread::available_parallelism().ok()).map_or(1, usize::from)
     }

@@ -8,9 +8,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use veristate_search::{
-    self as search, FirstPass, GoalId, Limits, Raised, States, Stop, Tally, Witness,
-};
+use veristate_search::{FirstPass, GoalId, Limits, Raised, Site, States, Stop, Tally, Witness};
 
 use super::order::{Allowance, PartialOrder};
 use crate::engine::{Goals, Space};
@@ -39,7 +37,7 @@ impl<'a> Race<'a> {
         let order = PartialOrder::new(context, goals, space);
         let mut referee = Referee { context, goals, order, levels: Vec::new(), lead: None };
         let mut is_called_off = false;
-        let plain = search::first_pass_until(
+        let plain = context.site.first_pass(
             &*space.states,
             &context.limits,
             context.settings.after_error,
@@ -97,12 +95,17 @@ impl<'a> Race<'a> {
     }
 
     /// For each of these goals of the pass, the states on the way to its witness.
-    pub fn paths(&self, limits: &Limits, to: &[(GoalId, &Witness)]) -> Result<Vec<States>, Stop> {
+    pub fn paths(
+        &self,
+        site: Site,
+        limits: &Limits,
+        to: &[(GoalId, &Witness)],
+    ) -> Result<Vec<States>, Stop> {
         let witnesses = |shortest| {
             let fitting = to.iter().filter(|&&(goal, _)| self.is_shortest(goal) == shortest);
             Vec::from_iter(fitting.map(|&(_, witness)| witness))
         };
-        let mut near = search::paths(&*self.space.states, limits, &witnesses(true))?.into_iter();
+        let mut near = site.paths(&*self.space.states, limits, &witnesses(true))?.into_iter();
         let far = self.reduced.as_ref().map(|(order, _)| order.paths(limits, &witnesses(false)));
         let mut far = far.transpose()?.unwrap_or_default().into_iter();
         let next = |&(goal, _): &_| if self.is_shortest(goal) { near.next() } else { far.next() };
@@ -132,7 +135,7 @@ impl Referee<'_> {
     fn has_seen_enough(&mut self, plain: Tally) -> bool {
         let Some(order) = &mut self.order else { return false };
         if self.lead.is_none() {
-            self.levels.push(plain.states);
+            self.levels.resize(plain.depth + 1, plain.states);
             let allowance =
                 Allowance { main: (plain.states / 256).max(512), pools: 4096 + plain.states / 8 };
             let limits = Limits { progress: None, ..self.context.limits };

@@ -148,9 +148,9 @@ impl<'d> Codec<'d> {
     }
 
     /// The whole states of `keys`.
-    pub fn states(&self, words: usize, keys: &[u64]) -> States {
+    pub fn states(&self, width: impl Width, keys: &[u64]) -> States {
         let mut states = States::new(self.state_words);
-        self.decode(words, keys, self.all_parts(), &mut states);
+        self.decode(width, keys, self.all_parts(), &mut states);
         states
     }
 

@@ -61,6 +61,10 @@ impl<M: Words> Table<M> {
         self.len.0.load(Ordering::Relaxed)
     }
 
+    pub fn capacity(&self) -> usize {
+        self.geometry.capacity()
+    }
+
     /// The longest key that the table takes as it is.
     pub fn key_bits(&self) -> u32 {
         self.geometry.key_bits().min(self.words as u32 * 64)
@@ -126,12 +130,27 @@ impl<M: Words> Table<M> {
     pub fn sample(&self, count: usize) -> Vec<u64> {
         let buckets =
             (self.geometry.buckets as u64 * count as u64).div_ceil(self.len().max(1) as u64);
+        self.keys_in(0..buckets as usize)
+    }
+
+    /// All keys, some thousands at a time.
+    pub fn keys(&self) -> impl Iterator<Item = Vec<u64>> {
+        const AT_ONCE: usize = 1 << 10;
+        (0..self.geometry.buckets)
+            .step_by(AT_ONCE)
+            .map(|first| self.keys_in(first..first + AT_ONCE))
+    }
+
+    fn keys_in(&self, buckets: std::ops::Range<usize>) -> Vec<u64> {
         let mut keys = Vec::new();
-        self.for_each_entry(0..self.geometry.buckets.min(buckets as usize), |hash, payload| {
-            let start = keys.len();
-            keys.resize(start + self.words, 0);
-            self.restore(hash, payload, &mut keys[start..]);
-        });
+        self.for_each_entry(
+            buckets.start..buckets.end.min(self.geometry.buckets),
+            |hash, payload| {
+                let start = keys.len();
+                keys.resize(start + self.words, 0);
+                self.restore(hash, payload, &mut keys[start..]);
+            },
+        );
         keys
     }
 

@@ -2,10 +2,11 @@
 
 use std::time::Instant;
 
-use veristate_decide::{BuiltIn, Limit, Outcome};
+use veristate_decide::{self as decide, BuiltIn, Limit, Outcome, Settings, Watch};
 use veristate_model::checked::CheckedModel;
 
 use super::policy::{Policy, WARNINGS};
+use super::venue::Venue;
 use super::wording::Writer;
 use super::{RUNS_CUT_OFF, effort, results, slips};
 use crate::load::{Declared, Input, ids, undecidable};
@@ -29,20 +30,23 @@ pub fn check(
         allowed_in_comments: ids(&drawn.allow),
         denied_in_comments: ids(&drawn.deny),
     };
-    let mut task = Task { input, drawn, policy, started, found: Found::default() };
+    let mut task = Task { input, drawn, policy, started, venue: None, found: Found::default() };
     let search = task.run();
     let Found { mut results, mut assumptions, diagnostics, skipped } = task.found;
     results.iter_mut().for_each(|result| result.diagram = index);
     assumptions.iter_mut().for_each(|assumption| assumption.diagram = index);
+    let verdict = search.as_ref().map_or(Verdict::Invalid, |search| Verdict::of(&results, search));
+    let search = search.unwrap_or_default();
+    let verdict = task.venue.map_or(verdict, |venue| venue.close(verdict, &search));
     let is_sequence = drawn.kind == veristate_read::DiagramKind::Sequence;
     let veristate_read::Counts { machines, states, transitions, messages } = drawn.counts;
     report.diagrams.push(Diagram {
         name: drawn.name.clone(),
         kind: if is_sequence { DiagramKind::Sequence } else { DiagramKind::State },
         line: input.places.sources.location(drawn.span).line,
-        verdict: search.as_ref().map_or(Verdict::Invalid, |search| Verdict::of(&results, search)),
+        verdict,
         model: Size { machines, states, transitions, messages: is_sequence.then_some(messages) },
-        search: search.unwrap_or_default(),
+        search,
         skipped,
     });
     report.results.extend(results);
@@ -55,6 +59,7 @@ struct Task<'a> {
     drawn: &'a veristate_read::Diagram,
     policy: Policy<'a>,
     started: Instant,
+    venue: Option<Venue<'a>>,
     found: Found,
 }
 
@@ -152,9 +157,50 @@ impl Task<'_> {
     }
 
     fn search(&mut self, model: &CheckedModel) -> Option<Search> {
+        let diagrams = self.input.diagrams.iter().filter(|it| it.model.is_some()).count();
+        let search = match Venue::misuse(self.policy.options, model, diagrams) {
+            Some(misuse) => Err(vec![misuse]),
+            None => self.search_at_venue(model),
+        };
+        let refuse = |remarks: Vec<Remark>| {
+            self.found.results.clear();
+            self.found.diagnostics.extend(remarks.into_iter().map(Diagnostic::error));
+        };
+        search.map_err(refuse).ok()
+    }
+
+    fn search_at_venue(&mut self, model: &CheckedModel) -> Result<Search, Vec<Remark>> {
+        let (options, places) = (self.policy.options, &self.input.places);
+        let settings = effort::settings(model, &self.policy);
+        let venue = Venue::open(options, model, &settings).map_err(|it| undecidable(it, places))?;
+        let search = venue.at_site(|site| {
+            effort::watched(&options.monitor, site, |watch| {
+                match (venue.is_short(), venue.leads()) {
+                    (true, _) => Ok(Search::default()),
+                    (false, true) => self.lead(model, settings, watch),
+                    // The leader keeps the time for all.
+                    (false, false) => {
+                        decide::follow(model, &Settings { timeout: None, ..settings }, watch)
+                            .map(|()| Search::default())
+                    }
+                }
+            })
+        });
+        if !venue.leads() {
+            self.found = Found::default();
+        }
+        let venue = self.venue.insert(venue);
+        venue.account(search.map_err(|it| undecidable(it, places))?).map_err(|it| vec![it])
+    }
+
+    fn lead(
+        &mut self,
+        model: &CheckedModel,
+        mut settings: Settings,
+        watch: Watch,
+    ) -> Result<Search, decide::Error> {
         let narrator = Narrator::new(model, &self.input.places, &self.drawn.invented);
         let writer = Writer::new(&narrator, self.drawn);
-        let mut settings = effort::settings(model, &self.policy);
         self.found
             .skipped
             .extend(settings.skipped.iter().map(|&it| results::id(model, it).to_owned()));
@@ -162,14 +208,7 @@ impl Task<'_> {
         let (outcome, results) = loop {
             settings.timeout =
                 self.policy.options.timeout.map(|it| it.saturating_sub(self.started.elapsed()));
-            let outcome = match effort::decide(model, &settings, &self.policy.options.monitor) {
-                Ok(outcome) => outcome,
-                Err(error) => {
-                    let remarks = undecidable(error, &self.input.places);
-                    self.found.diagnostics.extend(remarks.into_iter().map(Diagnostic::error));
-                    return None;
-                }
-            };
+            let outcome = decide::check(model, &settings, watch)?;
             let results = results::of(&outcome, &writer, &self.policy);
             // A deadlock that turns out to be only a warning is no reason to have stopped.
             let stopped_in_vain = outcome.search.stopped == Some(Limit::Error)
@@ -181,10 +220,14 @@ impl Task<'_> {
         };
         self.found.results.extend(results);
         self.found.assumptions.extend(runs_cut_off(&outcome));
+        if self.policy.options.member.is_some() && !model.timed.is_empty() {
+            let gist = "a model with time is searched by the first member alone";
+            self.found.assumptions.push(Assumption::new("one-member", gist, gist.to_owned()));
+        }
         if self.drawn.kind != veristate_read::DiagramKind::Model {
             self.found.assumptions.extend(slips::similar_triggers(&narrator));
         }
-        Some(effort::search(&outcome.search, begun.elapsed(), &narrator))
+        Ok(effort::search(&outcome.search, begun.elapsed(), &narrator))
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use veristate_decide::{self as decide, BuiltIn, Check, Limit, Outcome, Part, Settings, Watch};
+use veristate_decide::{self as decide, BuiltIn, Check, Limit, Part, Settings, Site, Watch};
 use veristate_model::checked::CheckedModel;
 
 use super::policy::Policy;
@@ -32,16 +32,13 @@ pub fn settings(model: &CheckedModel, policy: &Policy) -> Settings {
     }
 }
 
-pub fn decide(
-    model: &CheckedModel,
-    settings: &Settings,
-    monitor: &Monitor,
-) -> Result<Outcome, decide::Error> {
+/// Calls `work` with the means to tell `monitor` of a search at `site`.
+pub fn watched<T>(monitor: &Monitor, site: Site, work: impl FnOnce(Watch) -> T) -> T {
     let progress = monitor.on_progress.as_ref().map(|tell| {
         move |decide::Progress { states, depth, bytes, .. }| tell(Progress { states, depth, bytes })
     });
     let progress = progress.as_ref().map(|tell| tell as &(dyn Fn(decide::Progress) + Sync));
-    decide::check(model, settings, Watch { progress, interrupt: Some(&monitor.cancelled) })
+    work(Watch { progress, interrupt: Some(&monitor.cancelled), site })
 }
 
 pub fn search(search: &decide::Search, time: Duration, narrator: &Narrator) -> Search {
@@ -58,6 +55,8 @@ pub fn search(search: &decide::Search, time: Duration, narrator: &Narrator) -> S
         stopped: search.stopped.map(stopped),
         growth: search.growth.iter().map(|part| growth(part, narrator)).collect(),
         reductions: search.reductions.iter().map(reduction).collect(),
+        resumed: search.resumed,
+        cluster: None,
     }
 }
 

@@ -1,6 +1,7 @@
 //! Checks files: reads them, decides each diagram, and puts the findings into words.
 
 mod batch;
+mod checkpoint;
 mod diagram;
 mod effort;
 mod missed;
@@ -8,6 +9,7 @@ mod policy;
 mod results;
 mod slips;
 mod summary;
+mod venue;
 mod waiting;
 mod walk;
 mod wording;

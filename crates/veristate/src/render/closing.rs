@@ -97,6 +97,12 @@ fn search(report: &Report) -> Option<String> {
         let of = if searched < diagrams.len() { format!("{searched} of ") } else { String::new() };
         text += &format!(" in {of}{} diagrams", diagrams.len());
     }
+    if let Some(cluster) = &search.cluster {
+        text += &format!(" on {}", words::count(cluster.members, "member"));
+    }
+    if let Some(resumed) = search.resumed {
+        text += &format!(" ({} from a checkpoint)", words::count(resumed, "state"));
+    }
     if search.seconds >= SECONDS_WORTH_TELLING {
         text += &format!(" in {:.1} s", search.seconds);
     }

@@ -41,7 +41,7 @@ impl Suites {
         let mut cases: Vec<Case> = report.results.iter().map(|it| case(report, it)).collect();
         let unfinished = match report.verdict {
             Verdict::Invalid => Some("the input could not be understood"),
-            Verdict::Incomplete => report.search.stopped.map(|stopped| stopped.reason()),
+            Verdict::Incomplete => report.search.reason(),
             Verdict::Pass | Verdict::Fail => None,
         };
         cases.extend(unfinished.map(|why| Case {

@@ -40,8 +40,8 @@ impl Log {
             let why = remark.as_ref().map_or("", |it| &it.message);
             self.notify(report, level(*severity), &format!("`{id}` is undecided: {why}"));
         }
-        if let Some(stopped) = report.search.stopped {
-            self.notify(report, "warning", stopped.reason());
+        if let Some(reason) = report.search.reason() {
+            self.notify(report, "warning", reason);
         }
         for assumption in &report.assumptions {
             self.notify(report, "note", &format!("assumed: {}", assumption.message));

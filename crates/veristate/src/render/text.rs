@@ -97,8 +97,9 @@ impl Page<'_> {
     }
 
     fn stop(&mut self, search: &Search) {
-        let Some(stopped) = search.stopped else { return };
+        let Some((stopped, reason)) = search.stopped.zip(search.reason()) else { return };
         let hint = match stopped {
+            Stopped::Member => "with `--checkpoint`, the same command goes on from the last save",
             Stopped::Memory => {
                 "raise `--memory`, make the model smaller, or hunt with `--random N`"
             }
@@ -114,7 +115,7 @@ impl Page<'_> {
             }
             Stopped::IllFormed => return,
         };
-        let remark = Remark::new(stopped.reason()).with_hint(hint);
+        let remark = Remark::new(reason).with_hint(hint);
         self.push(&Block::new(Level::WARNING.with_name("stopped"), &remark));
         for growth in &search.growth {
             let message = format!(

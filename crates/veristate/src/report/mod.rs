@@ -7,7 +7,7 @@ mod trace;
 use std::sync::Arc;
 
 pub use remark::{Diagnostic, Location, Related, Remark};
-pub use search::{Growth, Reduction, Search, Stopped};
+pub use search::{ClusterSearch, Growth, Reduction, Search, Stopped};
 use serde::Serialize;
 pub use trace::{Cause, Fired, Step, Time, Trace, Value};
 use veristate_model::Sources;
@@ -215,6 +215,11 @@ impl Verdict {
             Verdict::Invalid => 2,
             Verdict::Incomplete => 3,
         }
+    }
+
+    pub(crate) fn with_exit_status(status: u8) -> Self {
+        let known = [Verdict::Pass, Verdict::Fail, Verdict::Incomplete];
+        known.into_iter().find(|it| it.exit_status() == status).unwrap_or(Verdict::Invalid)
     }
 
     /// The verdict on a well-formed diagram.

@@ -20,6 +20,23 @@ pub struct Search {
     pub growth: Vec<Growth>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub reductions: Vec<Reduction>,
+    /// How many of the states came from a checkpoint.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub resumed: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cluster: Option<ClusterSearch>,
+}
+
+/// The cluster that shared a search.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct ClusterSearch {
+    pub members: usize,
+    /// By the member that gives this report.
+    pub bytes_sent: u64,
+    /// Names the member that ended the search early, and what happened to it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub trouble: Option<String>,
 }
 
 /// Why a search is not complete.
@@ -36,6 +53,8 @@ pub enum Stopped {
     Random,
     /// An ill-formed model is not searched.
     IllFormed,
+    /// A member of the cluster has died, fallen silent or never come.
+    Member,
 }
 
 /// A variable or a pool that multiplies the number of states.
@@ -65,6 +84,12 @@ impl Search {
         Self { complete: true, ..Self::default() }
     }
 
+    /// Why it was cut short, in words.
+    pub(crate) fn reason(&self) -> Option<&str> {
+        let trouble = self.cluster.as_ref().and_then(|it| it.trouble.as_deref());
+        self.stopped.map(|stopped| trouble.unwrap_or(stopped.reason()))
+    }
+
     pub(crate) fn sum<'a>(searches: impl Iterator<Item = &'a Search>) -> Self {
         let mut sum = searches.cloned().reduce(Search::plus).unwrap_or_default();
         sum.reductions.sort();
@@ -78,6 +103,8 @@ impl Search {
         self.complete &= other.complete;
         self.seconds += other.seconds;
         self.stopped = self.stopped.or(other.stopped);
+        self.resumed = self.resumed.or(other.resumed);
+        self.cluster = self.cluster.or(other.cluster);
         self.growth.extend(other.growth);
         self.reductions.extend(other.reductions);
         self
@@ -94,6 +121,7 @@ impl Stopped {
             Stopped::Random => {
                 "only random runs were taken, which can find errors but prove nothing"
             }
+            Stopped::Member => "a member of the cluster was lost",
             Stopped::IllFormed => "an ill-formed model is not searched",
         }
     }

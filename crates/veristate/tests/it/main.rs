@@ -1,5 +1,7 @@
 //! Tests that run the real program.
 
+mod checkpoint;
+mod cluster;
 mod examples;
 mod explain;
 mod export;

@@ -111,6 +111,14 @@ impl Run {
             .collect()
     }
 
+    /// All of a JSON report that does not depend on how the search was run.
+    pub fn findings_and_counts(&self) -> [Value; 4] {
+        let report = self.json();
+        let search = &report["search"];
+        [&report["verdict"], &report["results"], &search["states"], &search["steps"]]
+            .map(Value::clone)
+    }
+
     #[track_caller]
     pub fn exits(self, status: i32) -> Self {
         assert_eq!(self.status, status, "{self}");

@@ -78,6 +78,8 @@ pub struct CheckArguments {
     #[command(flatten)]
     searching: Searching,
     #[command(flatten)]
+    pub spreading: Spreading,
+    #[command(flatten)]
     reading: Reading,
 }
 
@@ -128,6 +130,29 @@ struct Searching {
     /// Who makes the successors of a state
     #[arg(long, value_enum, default_value_t)]
     engine: EngineName,
+}
+
+#[derive(Args, Clone)]
+#[command(next_help_heading = "Long searches")]
+pub struct Spreading {
+    /// Share the search among N processes on this machine
+    #[arg(long, value_name = "N", conflicts_with = "hosts", value_parser = clap::value_parser!(u8).range(1..=64))]
+    pub processes: Option<u8>,
+    /// Be a member of the cluster in this file, which has one HOST:PORT on each line
+    #[arg(long, value_name = "FILE", requires_all = ["process", "secret"])]
+    pub hosts: Option<PathBuf>,
+    /// This member's position among the hosts, from 0; the first prints the report
+    #[arg(long, value_name = "I", requires = "hosts")]
+    pub process: Option<usize>,
+    /// The file with the secret that all members hold
+    #[arg(long, value_name = "FILE", requires = "hosts")]
+    pub secret: Option<PathBuf>,
+    /// Save the search in this folder now and then, and go on from what is there
+    #[arg(long, value_name = "DIR")]
+    checkpoint: Option<PathBuf>,
+    /// The least time between two saves [default: ten times what the last one took]
+    #[arg(long, value_name = "TIME", value_parser = duration, requires = "checkpoint")]
+    checkpoint_every: Option<Duration>,
 }
 
 #[derive(Args)]
@@ -222,7 +247,7 @@ impl CheckArguments {
     }
 
     pub fn into_options(self) -> Options {
-        let Self { selection, searching, reading, .. } = self;
+        let Self { selection, searching, spreading, reading, .. } = self;
         let mut options = reading.into_options();
         options.requirements = selection.requirements;
         options.only = selection.only;
@@ -238,6 +263,8 @@ impl CheckArguments {
         options.timeout = searching.timeout;
         options.random_runs = searching.random.map(u64::from);
         options.seed = searching.seed.unwrap_or_default();
+        options.checkpoint = spreading.checkpoint;
+        options.checkpoint_every = spreading.checkpoint_every;
         options.no_reduce = searching.no_reduce;
         options.engine = searching.engine.into();
         options

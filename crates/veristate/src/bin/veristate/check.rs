@@ -1,18 +1,42 @@
 //! `veristate check`.
 
 use std::io;
+use std::num::NonZeroUsize;
+use std::path::Path;
 
-use veristate::{Format, Report, Reporter, Verdict};
+use veristate::{Format, Member, Options, Report, Reporter, Verdict};
 
-use crate::arguments::CheckArguments;
+use crate::arguments::{CheckArguments, Spreading};
 use crate::output;
+use crate::processes::{self, Children};
 use crate::progress::ProgressLine;
 
 pub fn run(arguments: CheckArguments) -> io::Result<Verdict> {
     let progress = ProgressLine::new();
     let format = arguments.format();
     let paths = arguments.paths.clone();
+    let spreading = arguments.spreading.clone();
     let mut options = arguments.into_options();
+    let is_shared = spreading.processes.is_some() || spreading.hosts.is_some();
+    if (is_shared || options.checkpoint.is_some()) && (paths.len() > 1 || paths[0].is_dir()) {
+        return Ok(output::complain("a cluster or a checkpoint serves one file at a time"));
+    }
+    let mut children = Children::default();
+    if let Some(count) = spreading.processes.and_then(|it| NonZeroUsize::new(it.into())) {
+        options.share_machine(count);
+        options.member = Some(processes::member(count.get(), &mut children)?);
+    } else if let Spreading {
+        hosts: Some(hosts), process: Some(index), secret: Some(secret), ..
+    } = &spreading
+    {
+        match Member::from_files(hosts, *index, secret) {
+            Ok(member) => options.member = Some(member),
+            Err(report) => return output::refuse(&report, format),
+        }
+    }
+    if options.member.as_ref().is_some_and(|it| !it.leads()) {
+        return follow(&paths[0], &options, spreading.processes.is_some());
+    }
     options.monitor = progress.monitor();
     cancel_on_interrupt(&options.monitor)?;
 
@@ -36,6 +60,21 @@ pub fn run(arguments: CheckArguments) -> io::Result<Verdict> {
         (false, _) => {}
     }
     Ok(summary.verdict)
+}
+
+/// Takes part in the first member's search. A child leaves all words, and Ctrl-C, to its parent.
+fn follow(path: &Path, options: &Options, is_child: bool) -> io::Result<Verdict> {
+    if is_child {
+        ctrlc::set_handler(|| ()).map_err(io::Error::other)?;
+        return Ok(veristate::check_file(path, options).verdict);
+    }
+    let report = veristate::check_file(path, options);
+    let Some(cluster) = &report.search.cluster else {
+        return output::refuse(&report, Format::Text);
+    };
+    let news = cluster.trouble.as_deref().unwrap_or("member 0 has the report");
+    output::print_error(&format!("{}: {}\n", report.verdict, news.escape_debug()))
+        .map(|()| report.verdict)
 }
 
 struct Printer {

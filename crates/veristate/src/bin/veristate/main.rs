@@ -6,7 +6,9 @@ mod arguments;
 mod check;
 mod export;
 mod output;
+mod processes;
 mod progress;
+mod secret;
 mod simulate;
 
 use std::io;

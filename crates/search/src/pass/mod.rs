@@ -1,13 +1,12 @@
 //! The first pass: every reachable state, breadth first, with no parents and no edges.
 
+mod run;
+
 use std::collections::BTreeMap;
 
-use crate::explore::{Crew, Explorer};
-use crate::keys::Dictionary;
-use crate::{GoalId, GoalSet, Limits, NextState, States, Stop};
+pub(crate) use run::Pass;
 
-const SAMPLE_STATES: usize = 1 << 14;
-const SAMPLE_WORDS: usize = 1 << 17;
+use crate::{GoalId, Limits, NextState, Site, States, Stop};
 
 /// What a search does once it has raised a goal that is an error.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -32,6 +31,8 @@ pub struct FirstPass {
     pub raised: BTreeMap<GoalId, Raised>,
     /// If the pass was cut short, some thousands of states spread evenly over those it met.
     pub sample: States,
+    /// How many states a checkpoint gave it.
+    pub resumed: Option<u64>,
 }
 
 /// Where a goal was first raised.
@@ -78,67 +79,18 @@ pub fn first_pass_until(
     is_error: &dyn Fn(GoalId) -> bool,
     is_enough: &mut dyn FnMut(Tally) -> bool,
 ) -> FirstPass {
-    let dictionary = Dictionary::new(space.shape(), space.reduction().is_some());
-    let mut crew = Crew::new(space, &dictionary, *limits);
-    let mut pass = Pass {
-        explorer: Explorer::new(&mut crew, GoalSet::default()),
-        raised: BTreeMap::new(),
-        is_error,
-        states_at_first_error: None,
-    };
-    let stopped = pass.run(after_error, is_enough).err();
-    let Pass { explorer, raised, .. } = pass;
-    let (states, steps, words) = (explorer.states(), explorer.steps(), space.shape().words);
-    let depth = explorer.depth;
-    let sample = match stopped {
-        Some(_) => explorer.sample(SAMPLE_STATES.min(SAMPLE_WORDS / words + 1)),
-        None => States::new(words),
-    };
-    FirstPass { states, steps, depth, stopped, raised, sample }
+    Site::default().first_pass(space, limits, after_error, is_error, is_enough)
 }
 
-struct Pass<'c, 's> {
-    explorer: Explorer<'c, 's>,
-    raised: BTreeMap<GoalId, Raised>,
-    is_error: &'c dyn Fn(GoalId) -> bool,
-    states_at_first_error: Option<u64>,
-}
-
-impl Pass<'_, '_> {
-    fn run(
-        &mut self,
-        after_error: AfterError,
-        is_enough: &mut dyn FnMut(Tally) -> bool,
-    ) -> Result<(), Stop> {
-        self.explorer.start()?.into_iter().for_each(|goal| self.settle(goal, Raised::AtStart));
-        while !self.explorer.is_done() {
-            let since_error = self.states_at_first_error.map(|then| self.explorer.states() - then);
-            if since_error.is_some_and(|states| after_error.has_had_enough(states)) {
-                return Err(Stop::Error);
-            }
-            let level = self.explorer.depth;
-            if is_enough(Tally {
-                states: self.explorer.states(),
-                depth: level,
-                raised: &self.raised,
-            }) {
-                return Err(Stop::Error);
-            }
-            let advanced = self.explorer.advance();
-            for (goal, state) in self.explorer.take_raised() {
-                self.settle(goal, Raised::At(Witness { level, state }));
-            }
-            advanced?;
-        }
-        Ok(())
+impl Witness {
+    pub(crate) fn to_words<'w>(witnesses: impl Iterator<Item = &'w Self>) -> Vec<u64> {
+        witnesses.flat_map(|it| [&[it.level as u64], &it.state[..]].concat()).collect()
     }
 
-    fn settle(&mut self, goal: GoalId, raised: Raised) {
-        self.explorer.settled.insert(goal);
-        self.raised.insert(goal, raised);
-        if (self.is_error)(goal) {
-            self.states_at_first_error.get_or_insert(self.explorer.states());
-        }
+    /// A state has `words` words.
+    pub(crate) fn from_words(all: &[u64], words: usize) -> Vec<Self> {
+        let witness = |it: &[u64]| Self { level: it[0] as usize, state: it[1..].to_vec() };
+        all.chunks_exact(1 + words).map(witness).collect()
     }
 }
 

@@ -3,17 +3,21 @@
 //! Threads run only while a level is being expanded. When the table is full or keys outgrow it, they
 //! all stop between two batches, the table is rebuilt, and the level goes on.
 
+mod save;
+mod share;
+
 use std::collections::BTreeMap;
 use std::sync::atomic::AtomicBool;
 
 use crate::ask::keep_least;
-use crate::expand::{Expander, Halt};
+use crate::expand::{Batch, Expander, Halt};
 use crate::frontier::{CHUNK, Frontier, Keys};
 use crate::gauge::Gauge;
 use crate::hand::{Hand, Level, Stage};
 use crate::keys::{Dictionary, key_words};
+use crate::peers::owner;
 use crate::table::{Means, Table};
-use crate::{GoalId, GoalSet, Limits, NextState, States, Stop, Successors, parallel};
+use crate::{Alone, GoalId, GoalSet, Limits, NextState, Peers, States, Stop, Successors, parallel};
 
 /// A level has a thread for each so many of its states: starting one costs about as much as they do.
 const STATES_FOR_A_THREAD: usize = CHUNK;
@@ -23,6 +27,7 @@ pub(crate) struct Crew<'s> {
     pub space: &'s dyn NextState,
     pub dictionary: &'s Dictionary,
     pub gauge: Gauge<'s>,
+    pub peers: &'s dyn Peers,
     /// Never empty. More are made when a level calls for them.
     pub hands: Vec<Hand<'s>>,
 }
@@ -35,7 +40,11 @@ impl<'s> Crew<'s> {
     ) -> Self {
         limits.threads = parallel::available(limits.threads);
         let hands = vec![Hand::new(Expander::new(space, dictionary, limits))];
-        Self { space, dictionary, gauge: Gauge::new(limits), hands }
+        Self { space, dictionary, gauge: Gauge::new(limits), peers: &Alone, hands }
+    }
+
+    pub fn among(self, peers: &'s dyn Peers) -> Self {
+        Self { peers, ..self }
     }
 
     /// Makes the hands that `states` states call for, and returns how many those are.
@@ -53,18 +62,7 @@ impl<'s> Crew<'s> {
 
     /// The keys of `states`, as long as keys have become by then.
     pub fn encode(&mut self, states: &States) -> Keys {
-        let codec = &mut self.hands[0].expander.asker.codec;
-        loop {
-            let words = key_words(self.dictionary.bits());
-            let mut data = vec![0; states.len() * words];
-            if codec
-                .catch_up(words as u32 * 64)
-                .and_then(|()| codec.encode_whole(words, states, &mut data))
-                .is_ok()
-            {
-                return Keys { words, data };
-            }
-        }
+        self.hands[0].encode(self.dictionary, states)
     }
 
     fn decode(&mut self, mut keys: Keys) -> States {
@@ -84,6 +82,8 @@ pub(crate) struct Explorer<'c, 's> {
     pub depth: usize,
     stage: Stage,
     next: Frontier,
+    /// Keys from elsewhere that are yet to be stored.
+    inbox: Frontier,
     spare: Frontier,
     pub settled: GoalSet,
 }
@@ -93,7 +93,7 @@ impl<'c, 's> Explorer<'c, 's> {
         crew.hands.iter_mut().for_each(Hand::forget_table);
         let bits = crew.dictionary.bits();
         let words = key_words(bits);
-        let [current, next, spare] = Default::default();
+        let [current, next, inbox, spare] = Default::default();
         Self {
             crew,
             table: Table::new(bits, words),
@@ -102,6 +102,7 @@ impl<'c, 's> Explorer<'c, 's> {
             depth: 0,
             stage: Stage::Store,
             next,
+            inbox,
             spare,
             settled,
         }
@@ -109,42 +110,72 @@ impl<'c, 's> Explorer<'c, 's> {
 
     /// Makes level 0, and returns the goals that were raised on the way.
     pub fn start(&mut self) -> Result<Vec<GoalId>, Stop> {
-        let mut initial = Successors::new(self.crew.space.shape().words);
-        self.crew.space.initial(&self.crew.gauge.limits, &mut initial)?;
-        self.crew
-            .space
-            .reduction()
-            .inspect(|reduction| reduction.canonicalize(&mut initial.states));
-        let keys = self.crew.encode(&initial.states);
-        self.make_room(Halt::KeysTooLong)?;
-        let chunks = keys.data.chunks(CHUNK * keys.words);
-        chunks.for_each(|data| self.current.add(Keys { words: keys.words, data: data.to_vec() }));
-        self.finish_stage()?;
-        Ok(initial.raised.iter().map(|&(_, goal)| goal).collect())
+        let (initial, raised) = self.initial()?;
+        let peers = self.crew.peers;
+        let own = initial.iter().filter(|state| owner(state, peers.count()) == peers.index());
+        self.receive(&Vec::from_iter(own.flatten().copied()));
+        self.store_inbox()?;
+        self.next_stage();
+        Ok(raised)
+    }
+
+    /// The initial states of all members, and the goals that are raised on the way.
+    pub fn initial(&self) -> Result<(States, Vec<GoalId>), Stop> {
+        let space = self.crew.space;
+        let mut initial = Successors::new(space.shape().words);
+        space.initial(&self.crew.gauge.limits, &mut initial)?;
+        space.reduction().inspect(|reduction| reduction.canonicalize(&mut initial.states));
+        Ok((initial.states, initial.raised.iter().map(|&(_, goal)| goal).collect()))
     }
 
     /// Expands the current level. After a stop it can be called again, and goes on where it was.
     pub fn advance(&mut self) -> Result<(), Stop> {
-        self.finish_stage()?;
-        if self.stage == Stage::Store {
-            self.finish_stage()?;
+        if self.crew.peers.count() > 1 {
+            self.expand_together()?;
+        } else {
+            if self.stage == Stage::Expand {
+                self.use_up(Stage::Expand)?;
+                self.next_stage();
+            }
+            self.use_up(self.stage)?;
         }
+        self.next_stage();
         self.depth += 1;
         Ok(())
     }
 
-    /// Uses up the current keys, and makes those that came of them current.
-    fn finish_stage(&mut self) -> Result<(), Stop> {
+    /// Raises the goals of `states`, and keeps none of their successors.
+    pub fn revisit(&mut self, states: &States) -> Result<(), Stop> {
+        loop {
+            let Keys { words, data } = self.crew.encode(states);
+            let batch = Batch {
+                width: words,
+                keys: &States::listing(words, &data),
+                settled: &self.settled,
+            };
+            match self.crew.hands[0].expander.expand(batch, None) {
+                Ok(()) => return Ok(()),
+                Err(halt) => self.make_room(halt)?,
+            }
+        }
+    }
+
+    /// Uses up the current keys, or as many as fill an outbox.
+    fn use_up(&mut self, stage: Stage) -> Result<(), Stop> {
         loop {
             let count = self.crew.hire(self.current.len());
-            let results = self.with_level(|hands, level| {
+            let results = self.with_level(stage, |hands, level| {
                 parallel::each(&mut hands[..count], |hand| hand.work(level))
             });
             match results.into_iter().filter_map(Result::err).max() {
+                None | Some(Halt::OutboxFull) => return Ok(()),
                 Some(halt) => self.make_room(halt)?,
-                None => break,
             }
         }
+    }
+
+    /// Makes the keys that came of the last stage current.
+    fn next_stage(&mut self) {
         std::mem::swap(&mut self.current, &mut self.next);
         let puts_off = self.crew.space.reduction().is_some_and(|it| it.puts_off_groups());
         self.stage = match self.stage {
@@ -152,12 +183,13 @@ impl<'c, 's> Explorer<'c, 's> {
             _ if puts_off => Stage::Expand,
             _ => Stage::ExpandAndStore,
         };
-        Ok(())
     }
 
-    fn with_level<R>(&mut self, job: impl FnOnce(&mut [Hand<'s>], &Level) -> R) -> R {
+    fn with_level<R>(&mut self, stage: Stage, job: impl FnOnce(&mut [Hand<'s>], &Level) -> R) -> R {
         let level = Level {
-            stage: self.stage,
+            stage,
+            member: self.crew.peers.index(),
+            members: self.crew.peers.count(),
             depth: self.depth,
             words: self.words,
             table: &self.table,
@@ -182,6 +214,7 @@ impl<'c, 's> Explorer<'c, 's> {
                 self.words = key_words(bits);
                 Ok(())
             }
+            Halt::OutboxFull => Ok(()),
             Halt::Stop(stop) => Err(stop),
         }
     }
