@@ -1,10 +1,11 @@
 //! Finds the model's run for one that an outside tool has shown.
 
 use indexmap::IndexMap;
+use veristate_model::checked::Value;
 use veristate_model::map::View;
 use veristate_semantics::{Step, System, SystemState};
 
-use crate::{MOST_STATES, Run, TimedStep};
+use crate::{MOST_STATES, Run, TimedStep, time_unit};
 
 /// How many views a run has passed and its state, with the point before it and the step from there.
 type Points = IndexMap<(usize, Option<SystemState>), (usize, Option<Step>)>;
@@ -20,12 +21,13 @@ pub fn follow(
     views: &[View],
     go_on: &dyn Fn() -> bool,
 ) -> Result<(Run, Vec<usize>), usize> {
+    let unit = time_unit(system.model()).max(1);
     let mut points = Points::from([((0, None), (0, None))]);
     let mut at = 0;
     while let Some(((passed, state), (_, last))) = points.get_index(at) {
         let (passed, state) = (*passed, state.clone());
         let has_failed = last.as_ref().is_some_and(|step| step.outcome.is_err());
-        let Some(view) = views.get(passed) else { return Ok(run_to(&points, at)) };
+        let Some(view) = views.get(passed) else { return Ok(run_to(&points, at, unit)) };
         if points.len() > MOST_STATES || !go_on() {
             break;
         }
@@ -42,7 +44,7 @@ pub fn follow(
         if matches!(view, View::Start | View::Between) || views[..passed].last() == Some(view) {
             points.entry((passed + 1, state.clone())).or_insert((at, None));
         }
-        if let Some(later) = state.and_then(|state| system.advance(&state, 1)) {
+        if let Some(later) = state.and_then(|state| system.advance(&state, unit)) {
             points.entry((passed, Some(later))).or_insert((at, None));
         }
         at += 1;
@@ -64,7 +66,7 @@ fn leads_to(step: &Step, view: &View) -> bool {
     }
 }
 
-fn run_to(points: &Points, end: usize) -> (Run, Vec<usize>) {
+fn run_to(points: &Points, end: usize, unit: Value) -> (Run, Vec<usize>) {
     let back = std::iter::successors(Some(end), |&at| Some(points[at].0));
     let way: Vec<usize> = back.take_while(|&at| at > 0).collect();
     let (mut run, mut taken) = (Run::default(), Vec::new());
@@ -73,7 +75,7 @@ fn run_to(points: &Points, end: usize) -> (Run, Vec<usize>) {
         run.steps.extend(step.clone().map(|step| TimedStep { step, time: run.time }));
         match *passed > taken.len() {
             true => taken.push(run.steps.len()),
-            false => run.time += 1,
+            false => run.time += unit,
         }
     }
     (run, taken)

@@ -8,22 +8,28 @@
 
 mod answers;
 mod branching;
+mod code;
 mod follow;
 mod formula;
 mod graph;
 mod model_side;
 pub mod pnml;
 mod questions;
+pub mod sal;
 mod text;
 mod text_side;
+mod unit;
+pub mod uppaal;
 mod walk;
+mod xml;
 
-pub use answers::{Answer, Doubt};
+pub use answers::{Answer, Doubt, has_one_state_per_region};
 pub use follow::follow;
 pub use graph::{Look, Stopped};
 pub use model_side::{Run, TimedStep};
 pub use questions::Subject;
 pub use text::Text;
+pub use unit::time_unit;
 use veristate_model::map::MapBack;
 use veristate_semantics::System;
 
@@ -77,7 +83,16 @@ pub fn compare(
     map: &MapBack,
     go_on: &dyn Fn() -> bool,
 ) -> Comparison {
-    let (budget, looks) = (Budget(go_on), Looks::default());
+    loop {
+        let comparison = attempt(system, text, map, Budget(go_on));
+        if !text.must_start_afresh() {
+            return comparison;
+        }
+    }
+}
+
+fn attempt(system: &System, text: &dyn Text, map: &MapBack, budget: Budget) -> Comparison {
+    let looks = Looks::default();
     let questions = Questions::new(system.model(), text, map);
     let mut ours = ModelSide::new(system, text, map, &questions, &looks, budget);
     let mut theirs = TextSide::new(system.model(), text, map, &questions, &looks, budget);

@@ -34,7 +34,7 @@ pub struct ModelSide<'a> {
     questions: &'a Questions<'a>,
     looks: &'a Looks,
     budget: Budget<'a>,
-    has_time: bool,
+    time_unit: Option<Value>,
     sorts_pools: bool,
     names_violations: bool,
     states: IndexSet<SystemState>,
@@ -58,7 +58,7 @@ impl<'a> ModelSide<'a> {
             questions,
             looks,
             budget,
-            has_time: text.has_time(),
+            time_unit: text.time_unit(),
             sorts_pools: map.counts_pools(),
             names_violations: !map.entries.iter().any(is_nameless),
             states: IndexSet::new(),
@@ -71,7 +71,7 @@ impl<'a> ModelSide<'a> {
         for &(source, edge) in path {
             match self.tell(&run, source, edge)? {
                 (Some(step), _) => run.steps.push(step),
-                (None, _) => run.time += 1,
+                (None, _) => run.time += self.time_unit.unwrap_or(0),
             }
         }
         Ok(run)
@@ -104,7 +104,7 @@ impl<'a> ModelSide<'a> {
         let steps = self.steps(node)?;
         let mut found = Vec::new();
         if let Some(state) = self.state(node) {
-            let later = self.has_time.then(|| self.system.advance(state, 1)).flatten();
+            let later = self.time_unit.and_then(|unit| self.system.advance(state, unit));
             found.extend(later.map(|later| (Look::Delay, Some(later), NO_STEP)));
             let is_blocked = |object| !self.system.is_idle(state, object);
             if self.questions.deadlock.is_some()

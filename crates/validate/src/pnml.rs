@@ -8,9 +8,13 @@ use std::sync::Arc;
 use roxmltree::Node;
 use veristate_model::checked::{CheckedModel, Value};
 use veristate_model::map::{Datum, Entry, MapBack, Spelling};
-use veristate_model::{Diagnostic, FileId, Span};
+use veristate_model::{Diagnostic, FileId};
 
+use crate::code::Read;
 use crate::text::{Move, State, Text};
+use crate::xml::{self, child, children, tag, text_of};
+
+const HINT: &str = "only plain place/transition nets are read: markings, arcs and their weights";
 
 /// Tokens by place. A state holds the same pairs in a row, without the empty places.
 type Marking = BTreeMap<Value, Value>;
@@ -38,8 +42,6 @@ struct Reader {
     net: Net,
     transitions: HashMap<String, usize>,
 }
-
-type Read<T> = Result<T, Box<Diagnostic>>;
 
 impl Net {
     pub fn read(file: FileId, text: &str) -> Read<Self> {
@@ -109,7 +111,7 @@ fn state(marking: &Marking) -> State {
 impl Reader {
     /// The places, transitions and arcs of the one net, on whatever pages.
     fn objects<'a, 'x>(&self, root: Node<'a, 'x>) -> Read<Vec<Node<'a, 'x>>> {
-        let nets: Vec<_> = root.children().filter(|it| tag(it) == "net").collect();
+        let nets: Vec<_> = children(root, "net").collect();
         let ("pnml", &[net]) = (tag(&root), &nets[..]) else {
             return Err(self.fault(root, "this is not a `pnml` element with one `net`"));
         };
@@ -175,10 +177,8 @@ impl Reader {
 
     /// The number in a label, which is also the least that it may be.
     fn number(&self, node: Node, name: &str, default: u32) -> Read<Value> {
-        if !node.children().any(|it| tag(&it) == name) {
-            return Ok(default.into());
-        }
-        let number = label(node, name).and_then(|it| it.parse::<u32>().ok());
+        let Some(label) = label(node, name) else { return Ok(default.into()) };
+        let number = label.parse::<u32>().ok();
         let fault =
             || self.fault(node, format!("its `{name}` is no whole number from {default} up"));
         number.filter(|&it| it >= default).map(Value::from).ok_or_else(fault)
@@ -190,29 +190,14 @@ impl Reader {
 
     /// Refuses any child that could bear on the net's behaviour, but for these.
     fn allow(&self, node: Node, known: &[&str]) -> Read<()> {
-        let is_known =
-            |name| known.contains(&name) || ["name", "graphics", "toolspecific"].contains(&name);
-        match node.children().find(|it| it.is_element() && !is_known(tag(it))) {
-            Some(other) => Err(self.fault(other, format!("`{}` is not read here", tag(&other)))),
-            None => Ok(()),
-        }
+        xml::allow(self.file, node, &[known, &["name", "graphics", "toolspecific"]].concat(), HINT)
     }
 
     fn fault(&self, node: Node, message: impl Into<String>) -> Box<Diagnostic> {
-        let start = node.range().start;
-        Diagnostic::error(Span::new(self.file, start..start + 1 + tag(&node).len()), message)
-            .with_hint(
-                "only plain place/transition nets are read: markings, arcs and their weights",
-            )
-            .into()
+        xml::fault(self.file, node, message, HINT)
     }
 }
 
-fn tag<'a>(node: &Node<'a, '_>) -> &'a str {
-    node.tag_name().name()
-}
-
 fn label<'a>(node: Node<'a, '_>, name: &str) -> Option<&'a str> {
-    let label = node.children().find(|it| tag(it) == name)?;
-    label.children().find(|it| tag(it) == "text")?.text().map(str::trim)
+    child(node, name).map(|label| text_of(label, "text"))
 }

@@ -17,8 +17,13 @@ pub trait Text {
     /// The value of a variable that the map may name.
     fn value(&self, state: &[Value], variable: &str) -> Option<Datum>;
 
-    /// Whether time passes between its moves.
-    fn has_time(&self) -> bool {
+    /// How much time passes in one delay, if any does.
+    fn time_unit(&self) -> Option<Value> {
+        None
+    }
+
+    /// Whether the moves given so far rest on a guess that has proved wrong, and is not made again.
+    fn must_start_afresh(&self) -> bool {
         false
     }
 

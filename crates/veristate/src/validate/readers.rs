@@ -1,0 +1,76 @@
+//! The targets that a reader of ours runs, in lock step with the model.
+
+use std::cell::Cell;
+
+use veristate_model::map::MapBack;
+use veristate_validate::pnml::Net;
+use veristate_validate::{self as validate, Comparison, MOST_STATES, Stopped, Text};
+
+use super::difference::{Teller, id};
+use super::{Case, Said, Testimony, cut_short};
+use crate::report::{Relation, Sides};
+use crate::{Remark, Report, words};
+
+/// The limits are looked at once in this many moves.
+const MOVES_BETWEEN_LOOKS: u32 = 256;
+
+pub fn pnml(case: &Case) -> Result<Testimony, Box<Report>> {
+    let net = Net::read(case.file, case.text()).map_err(|fault| case.input.refusal(&[*fault]))?;
+    let map = net.map(case.system.model()).map_or_else(case.fresh_map, Ok)?;
+    Ok(testimony(case, "PNML", compare(case, &net, &map)))
+}
+
+fn compare(case: &Case, text: &dyn Text, map: &MapBack) -> Comparison {
+    let moves = Cell::new(0);
+    let go_on = || {
+        let is_within = moves.get() % MOVES_BETWEEN_LOOKS != 0 || case.check_limits().is_ok();
+        moves.set(moves.get().wrapping_add(is_within.into()));
+        is_within
+    };
+    validate::compare(&case.system, text, map, &go_on)
+}
+
+fn testimony(case: &Case, language: &str, comparison: Comparison) -> Testimony {
+    let Comparison { relation, model_states, text_states, answers, conditions } = comparison;
+    let model = case.system.model();
+    let said = |(subject, answer)| Said { id: id(model, subject).to_owned(), answer, trace: None };
+    let mut testimony = Testimony {
+        states: Sides { model: Some(model_states as u64), text: Some(text_states as u64) },
+        verdicts: answers.into_iter().map(said).collect(),
+        compared: vec![
+            "the initial states, and the steps of each pair of states: by the active states, \
+             variables and pools that they lead to"
+                .to_owned(),
+        ],
+        ..Testimony::new(format!("veristate's own reader of {language}"), Relation::Equivalent)
+    };
+    if !conditions.is_empty() {
+        let ids = words::names(conditions.into_iter().map(|it| id(model, it)), "and");
+        testimony.compared.push(format!("in each pair of states, the conditions of {ids}"));
+    }
+    let teller = Teller { case };
+    match relation {
+        validate::Relation::Equivalent => {}
+        validate::Relation::Includes(extra) => {
+            testimony.relation = Relation::Includes;
+            testimony.compared.push("pools without their order, which the text forgets".to_owned());
+            testimony.extra_run = extra.map(|it| teller.difference(*it));
+        }
+        validate::Relation::Differs(it) => testimony.difference = Some(teller.difference(*it)),
+        validate::Relation::Unknown(why) => testimony.stopped = Some(stopped(case, why)),
+    }
+    testimony
+}
+
+fn stopped(case: &Case, why: Stopped) -> Remark {
+    match why {
+        Stopped::ByCaller => {
+            cut_short(case.limits.check_time().err().unwrap_or(veristate_search::Stop::Memory))
+        }
+        Stopped::TooManyStates => {
+            let most = words::count(MOST_STATES, "state");
+            Remark::new(format!("the comparison reached its limit of {most}"))
+                .with_hint("make the model smaller with `-D`; time counts in whole units")
+        }
+    }
+}
