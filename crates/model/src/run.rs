@@ -3,7 +3,7 @@
 use crate::Span;
 use crate::arena::IdMap;
 use crate::checked::{
-    CheckedModel, EventId, ObjectId, StimulusId, TransitionId, Value, VariableId, VertexId,
+    CheckedModel, EventId, ObjectId, RouteId, StimulusId, TransitionId, Value, VariableId, VertexId,
 };
 
 /// One step, with its schedule: enough to take it again without trying other orders.
@@ -154,6 +154,22 @@ pub enum Fact {
 pub struct Message {
     pub event: EventId,
     pub arguments: Vec<Value>,
+}
+
+/// One end of a message on an overheard route. The environment's sending is not told.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Exchange {
+    pub route: RouteId,
+    pub end: MessageEnd,
+    /// Of a reply, its result if it has one.
+    pub arguments: Vec<Value>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum MessageEnd {
+    Sending,
+    /// It is dispatched, even if it fires nothing; or a caller takes its result.
+    Receipt,
 }
 
 /// The part of a state of the system that users are shown.

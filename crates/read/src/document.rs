@@ -69,6 +69,8 @@ pub struct Diagram {
     /// `None` if there is nothing to search: in a sequence diagram, in a submachine that is checked
     /// as part of another diagram, or after an error.
     pub model: Option<syntax::File>,
+    /// Of a sequence diagram.
+    pub interaction: Option<syntax::interaction::Interaction>,
     /// It was read as its author most likely meant it, not to the letter of UML.
     pub is_sketch: bool,
     pub assumptions: Vec<Assumption>,
@@ -99,6 +101,7 @@ impl Diagram {
             span,
             counts: Counts::default(),
             model: None,
+ interaction: None,
             is_sketch: false,
             assumptions: vec![],
             diagnostics: vec![],

@@ -9,7 +9,7 @@ use rustc_hash::FxHashSet;
 use veristate_model::syntax::{File, Import, Item, Name};
 use veristate_model::{Diagnostic, FileId};
 
-use crate::document::{Counts, Diagram, DiagramKind, Unread};
+use crate::document::{Counts, Diagram, Unread};
 use crate::drawing::{Assumption, Content, Drawing};
 use crate::entry::{self, Contents, Elements};
 use crate::files::{Loaded, Loader};
@@ -218,9 +218,8 @@ fn read_drawings(
 }
 
 fn absorb(diagram: Diagram, items: &mut Vec<Item>, whole: &mut Diagram) {
-    if diagram.kind == DiagramKind::Sequence {
-        items.push(Item::Scenario(Name::new(diagram.name, diagram.span)));
-    }
+    let name = Name::new(diagram.name, diagram.span);
+    items.extend(diagram.interaction.map(|it| Item::Scenario(name, it)));
     items.extend(diagram.model.into_iter().flat_map(|model| declarations(model.items, whole)));
     add(&mut whole.counts, diagram.counts);
     whole.drawings.extend(diagram.drawings);

@@ -70,7 +70,7 @@ fn item(item: &Item, remarks: &mut Remarks) -> String {
         Item::Import(import) => {
             format!("import \"{}\"{}", import.path, clause(" as ", import.alias.as_ref(), name))
         }
-        Item::Scenario(own) => {
+        Item::Scenario(own, _) => {
             format!("// The scenario {} stays in its sequence diagram: import it.", name(own))
         }
     }

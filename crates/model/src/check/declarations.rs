@@ -8,6 +8,7 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::report::{Outcome, Report};
+use super::scenario::Diagrams;
 use crate::arena::IdMap;
 use crate::checked::{Enumeration, EventId, Value};
 use crate::syntax::{self, Item, Name};
@@ -31,7 +32,7 @@ pub(super) struct Declarations<'a> {
     pub literals: FxHashMap<&'a str, Vec<(Arc<Enumeration>, Value)>>,
     pub types: FxHashMap<&'a str, NamedType<'a>>,
     pub functions: FxHashMap<&'a str, &'a syntax::Function>,
-    pub scenarios: FxHashSet<&'a str>,
+    pub scenarios: Diagrams<'a>,
     pub event_ids: FxHashMap<&'a str, EventId>,
     pub events: IdMap<EventId, DeclaredEvent<'a>>,
     pub machines: IdMap<MachineId, &'a syntax::Machine>,
@@ -79,7 +80,10 @@ impl<'a> Declarations<'a> {
                 | Item::Machine(syntax::Machine { name, .. }) => ("type", name),
                 Item::Signal(event) | Item::Operation(event) => ("event", &event.name),
                 Item::Function(function) => ("function", &function.name),
-                Item::Scenario(name) => ("scenario", name),
+                Item::Scenario(name, interaction) => {
+ this.scenarios.add(name, interaction);
+ continue;
+}
                 Item::Check(check) => ("requirement", &check.name),
                 Item::Option(name, _) => ("option", name),
                 Item::Environment(_) => continue,
@@ -127,10 +131,7 @@ impl<'a> Declarations<'a> {
             Item::Function(function) => {
                 self.functions.insert(name, function);
             }
-            Item::Scenario(_) => {
-                self.scenarios.insert(name);
-            }
-            Item::Check(_) | Item::Option(..) | Item::Environment(_) | Item::Import(_) => {}
+            Item::Scenario(..) | Item::Check(_) | Item::Option(..) | Item::Environment(_) | Item::Import(_) => {}
         }
     }
 

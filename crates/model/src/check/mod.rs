@@ -24,6 +24,7 @@ mod options;
 mod report;
 mod requirements;
 mod rules;
+mod scenario;
 mod scope;
 mod statements;
 mod time;
@@ -40,10 +41,12 @@ use self::constants::Memo;
 use self::declarations::{Declarations, MachineId};
 use self::hierarchy::Hierarchy;
 use self::report::{Outcome, Report};
+pub use self::scenario::scenario_of_text;
 use self::scope::{Meaning, Scope};
 use self::types::{Ty, Typed};
 use crate::arena::IdMap;
 use crate::checked::{CheckedModel, EventId, Expr, ObjectId, Type, UnknownId};
+use crate::checked::scenario::Scenario;
 use crate::run::Message;
 use crate::syntax::{self, Item};
 use crate::{Diagnostic, FileId, Span};
@@ -61,6 +64,8 @@ pub struct Settings {
     pub watches: Vec<syntax::Expr>,
     /// Events to resolve.
     pub deliveries: Vec<syntax::Delivery>,
+    /// Sequence diagrams to resolve, whether or not a requirement names them.
+    pub scenarios: Vec<syntax::Name>,
     /// Also enforce the constraints of UML that the language relaxes.
     pub strict: bool,
 }
@@ -74,6 +79,8 @@ pub struct Checked {
     pub watches: Vec<(Expr, Type)>,
     /// With a model, one for each of [`Settings::deliveries`].
     pub deliveries: Vec<(ObjectId, Message)>,
+    /// With a model, one for each of [`Settings::scenarios`].
+    pub scenarios: Vec<Scenario>,
     /// In the order of the text, and each once however many objects share a machine.
     pub diagnostics: Vec<Diagnostic>,
 }
@@ -213,7 +220,8 @@ impl<'a> Checker<'a> {
         let watches = settings.watches.iter().flat_map(|watch| self.watch(watch)).collect();
         let deliveries =
             settings.deliveries.iter().flat_map(|delivery| self.delivery(delivery)).collect();
-        Checked { model: Some(self.take_model()), watches, deliveries, diagnostics: Vec::new() }
+        let scenarios = settings.scenarios.iter().flat_map(|name| self.scenario_by_itself(name)).collect();
+        Checked { model: Some(self.take_model()), watches, deliveries, scenarios, diagnostics: Vec::new() }
     }
 
     fn require_objects(&mut self, file: &syntax::File) {

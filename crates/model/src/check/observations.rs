@@ -64,7 +64,7 @@ impl<'a> Checker<'a> {
         })
     }
 
-    fn fixed_arguments(
+    pub(super) fn fixed_arguments(
         &mut self,
         pattern: &'a EventPattern,
     ) -> Outcome<(EventId, Vec<Option<Value>>)> {

@@ -5,9 +5,8 @@ use super::limits::MAX_LENGTH;
 use super::report::Outcome;
 use super::scope::{Purpose, Scope};
 use super::types::Ty;
-use crate::Diagnostic;
 use crate::checked::{Expr, Property, Requirement, Type, Value};
-use crate::syntax::{self, Check, Name, Property as Syntax};
+use crate::syntax::{self, Check, Property as Syntax};
 
 impl<'a> Checker<'a> {
     pub(super) fn requirement(&mut self, check: &'a Check) -> Outcome<Vec<Requirement>> {
@@ -87,7 +86,7 @@ impl<'a> Checker<'a> {
             }
             Syntax::Ltl(formula) => Property::Ltl(self.formula(formula)?),
             Syntax::Ctl(formula) => Property::Ctl(self.formula(formula)?),
-            Syntax::Scenario(name, _) => self.scenario(name).map(|()| Property::Scenario)?,
+            Syntax::Scenario(name, modality) => Property::Scenario(self.scenario(name)?.into(), *modality),
         })
     }
 
@@ -99,14 +98,5 @@ impl<'a> Checker<'a> {
     fn bound(&mut self, bound: &'a syntax::Expr) -> Outcome<Value> {
         let time = self.time(bound)?;
         Ok(self.require_constants(&[time])?[0])
-    }
-
-    fn scenario(&mut self, Name { text, span }: &Name) -> Outcome<()> {
-        if self.declarations.scenarios.contains(text.as_str()) {
-            return Ok(());
-        }
-        let error = Diagnostic::error(*span, format!("there is no sequence diagram `{text}`"));
-        let cure = format!("import one: `import \"file.puml\" as {text}`");
-        Err(self.report.unknown(error, text, self.declarations.scenarios.iter().copied(), cure))
     }
 }

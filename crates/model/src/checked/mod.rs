@@ -7,6 +7,7 @@
 mod behavior;
 mod machine;
 mod property;
+pub mod scenario;
 mod types;
 mod walk;
 
@@ -27,6 +28,7 @@ crate::id!(VariableId);
 crate::id!(LocalId);
 crate::id!(StimulusId);
 crate::id!(RequirementId);
+crate::id!(RouteId);
 crate::id!(
     /// A named condition that may go either way: `?ready`.
     UnknownId
@@ -46,6 +48,9 @@ pub struct CheckedModel {
     pub environment: IdMap<StimulusId, Stimulus>,
     pub requirements: IdMap<RequirementId, Requirement>,
     pub options: Options,
+    /// The routes whose messages a step tells of, in order, and whose senders a pool remembers.
+    /// There are none, but in the copy of a model that is held against a sequence diagram.
+    pub overheard: IdMap<RouteId, Route>,
     /// Each construct that needs time, by name, with its place. Empty in an untimed model.
     pub timed: Vec<(&'static str, Span)>,
     /// Its durations have units, and so are in milliseconds.
@@ -120,6 +125,23 @@ pub struct Stimulus {
     pub at_most: Option<u32>,
     pub every: Option<Interval>,
     pub span: Span,
+}
+
+/// One signal, call or reply from one sender to one object, with any arguments.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Route {
+    /// `None` is the environment.
+    pub sender: Option<ObjectId>,
+    pub receiver: ObjectId,
+    pub event: EventId,
+    pub is_reply: bool,
+}
+
+impl CheckedModel {
+    /// The route's id, if it is [overheard](Self::overheard).
+    pub fn overhears(&self, route: Route) -> Option<RouteId> {
+        self.overheard.ids().find(|&id| self.overheard[id] == route)
+    }
 }
 
 /// The variation points.

@@ -3,8 +3,10 @@
 //! A condition has the span of its text. In a formula, each part without a temporal operator is one
 //! condition, so it is evaluated from the left and no further than it needs, as any expression is.
 
+use super::scenario::Scenario;
 use super::{Expr, Value};
 use crate::Span;
+pub use crate::syntax::Modality;
 
 #[derive(Clone, Debug)]
 pub struct Requirement {
@@ -50,7 +52,7 @@ pub enum Property {
     Ltl(Ltl),
     /// It holds in every initial state.
     Ctl(Ctl),
-    Scenario,
+    Scenario(Box<Scenario>, Modality),
 }
 
 /// Conditions, joined by the connectives of logic and the temporal operators `T`.
@@ -168,7 +170,7 @@ impl Property {
             }
             Property::Ltl(formula) => formula.conditions(),
             Property::Ctl(formula) => formula.conditions(),
-            Property::Scenario => Vec::new(),
+            Property::Scenario(..) => Vec::new(),
         }
     }
 
@@ -192,7 +194,7 @@ impl Property {
             Property::EventuallyWithin(..) => "eventually … within",
             Property::Ltl(_) => "ltl",
             Property::Ctl(_) => "ctl",
-            Property::Scenario => "scenario",
+            Property::Scenario(..) => "scenario",
         }
     }
 }

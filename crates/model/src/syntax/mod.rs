@@ -5,6 +5,7 @@
 
 mod behavior;
 mod counts;
+pub mod interaction;
 mod machine;
 
 pub use behavior::*;
@@ -96,7 +97,7 @@ pub enum Item {
     /// The reader replaces it with what the file declares. The checker refuses one that is left.
     Import(Import),
     /// A sequence diagram, which a requirement may name.
-    Scenario(Name),
+    Scenario(Name, interaction::Interaction),
 }
 
 #[derive(Clone, Debug)]

@@ -20,6 +20,7 @@ mod exact;
 mod exclusion;
 mod graph;
 mod habits;
+mod interaction;
 mod label;
 mod loose;
 mod merge;
@@ -92,9 +93,10 @@ pub(crate) fn read_open(drawings: &[Drawing], setting: &Setting) -> Vec<(Diagram
                 diagram.counts = drawn(machine);
                 diagram.drawings.push(named(drawing, &diagram.name));
             }
-            (Content::Interaction(interaction), _) => {
+            (Content::Interaction(drawn), _) => {
                 diagram.kind = DiagramKind::Sequence;
-                diagram.counts.messages = interaction.message_count();
+                diagram.counts.messages = drawn.message_count();
+                diagram.interaction = Some(interaction::read(drawn));
                 adopt(drawing, &mut diagram).refuse_model_lines("a sequence diagram", &mut diagram);
             }
         }

@@ -74,7 +74,7 @@ pub(crate) fn declared_name(item: &Item) -> Option<&Name> {
         Item::Constant(name, _)
         | Item::Type(name, _)
         | Item::Enum(name, _)
-        | Item::Scenario(name) => Some(name),
+        | Item::Scenario(name, _) => Some(name),
         Item::Signal(event) | Item::Operation(event) => Some(&event.name),
         Item::Variable(variable) => Some(&variable.name),
         Item::Function(function) => Some(&function.name),

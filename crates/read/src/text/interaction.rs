@@ -1,14 +1,13 @@
 //! Puts together the sequence diagram that a text draws, one line after another.
 
 use rustc_hash::FxHashMap;
+use veristate_model::syntax::interaction::MAX_FRAGMENT_DEPTH;
 use veristate_model::{Diagnostic, Span};
 
 use super::line::{Line, split_word};
 use crate::drawing::{
     Content, Drawing, Fragment, Interaction, Lifeline, LifelineId, Operand, Operator, Text,
 };
-
-const MAX_FRAGMENT_DEPTH: usize = 256;
 
 #[derive(Default)]
 pub struct InteractionBuilder {

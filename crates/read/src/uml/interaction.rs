@@ -5,6 +5,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use veristate_model::Diagnostic;
+use veristate_model::syntax::Name;
 
 use super::{Habit, Node, value};
 use crate::drawing::{
@@ -72,7 +73,44 @@ impl<'a> Builder<'a> {
                 .and_then(|top| top.split('.').next()?.parse().ok())
                 .unwrap_or(i64::MAX)
         });
-        parts.into_iter().filter_map(|part| self.fragment(part)).collect()
+        let mut fragments = Vec::new();
+        for part in parts {
+            match self.coregion_ends(part) {
+                Some(ends) => self.coregion(part, &ends, &mut fragments),
+                None => fragments.extend(self.fragment(part)),
+            }
+        }
+        fragments
+    }
+
+    /// The occurrences in a coregion: a `par` on one lifeline, with just one end of some message.
+    fn coregion_ends(&self, part: Node<'a>) -> Option<Vec<Node<'a>>> {
+        part.value("interactionOperator").filter(|word| *word == "par")?;
+        let inside = part.descendants(|_| false).filter(|it| self.message_at.contains_key(it));
+        let ends: Vec<Node> = inside.collect();
+        let messages: FxHashSet<Node> = ends.iter().map(|end| self.message_at[end]).collect();
+        let lifelines: FxHashSet<_> = ends.iter().map(|end| end.get("covered")).collect();
+        (lifelines.len() == 1 && 2 * messages.len() > ends.len()).then_some(ends)
+    }
+
+    /// A message stands in one place, so the coregion grows upwards to hold those sent before it.
+    fn coregion(&mut self, node: Node<'a>, ends: &[Node<'a>], above: &mut Vec<Fragment>) {
+        let messages: Vec<Node> = ends.iter().map(|end| self.message_at[end]).collect();
+        let is_own = |it: &Message| messages.iter().any(|own| own.span() == it.span);
+        let first = above.iter().position(|it| it.messages().into_iter().any(is_own));
+        let mut fragments = above.split_off(first.unwrap_or(above.len()));
+        fragments.extend(messages.iter().filter_map(|&message| self.message(message)));
+
+        let lifeline = ends[0].get("covered").map(|it| self.lifeline(it));
+        let all = fragments.iter().flat_map(Fragment::messages);
+        let on_it: Vec<_> = all.filter(|it| [it.sender, it.receiver].contains(&lifeline)).collect();
+        if on_it.len() != ends.len() || !on_it.into_iter().all(is_own) {
+            let message = "other messages cross those of this coregion, so its bounds are not exact";
+            self.diagnostics.push(not_understood(node.span(), message));
+        }
+        let guard = lifeline.map(|id| node.text(&self.interaction.lifelines[id].name));
+        let operands = vec![Operand { guard, fragments }];
+        above.push(Fragment::Combined { operator: Operator::Coregion, operands, span: node.span() });
     }
 
     fn fragment(&mut self, part: Node<'a>) -> Option<Fragment> {
@@ -81,7 +119,7 @@ impl<'a> Builder<'a> {
             "CombinedFragment" | "ConsiderIgnoreFragment" => Some(self.combined(part)),
             "InteractionUse" | "InteractionOccurrence" | "PartDecomposition" => {
                 let name = part.name_of("refersTo").or(part.name()).unwrap_or_default();
-                Some(Fragment::Reference(part.text(name)))
+                Some(Fragment::Reference(Name::new(name, part.span())))
             }
             class
                 if class.contains("Occurrence")

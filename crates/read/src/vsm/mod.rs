@@ -16,7 +16,7 @@ use std::collections::HashSet;
 
 use parser::{Names, Parser};
 use veristate_model::syntax::{
-    Behavior, Delivery, Expr, File, Item, Label, Member, Name, Path, Requirement, Trigger,
+    Behavior, Delivery, EventPattern, Expr, File, Item, Label, Member, Name, Path, Requirement, Trigger,
 };
 use veristate_model::{Diagnostic, FileId, Span};
 
@@ -84,6 +84,11 @@ pub fn directive(text: &str, base: Span) -> Parsed<Directive> {
 /// What follows the colon of a `check`.
 pub fn requirement(text: &str, base: Span) -> Parsed<Requirement> {
     fragment(text, base).whole(Parser::requirement)
+}
+
+/// A signal or a call with some arguments fixed: `take`, `put(1, _)`.
+pub(crate) fn event_pattern(text: &str, base: Span) -> Parsed<EventPattern> {
+    fragment(text, base).whole(Parser::event_pattern)
 }
 
 /// An event such as `coin`, `take(2)` or `door.kick`.

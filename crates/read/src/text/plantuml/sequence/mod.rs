@@ -7,6 +7,7 @@ mod arrow;
 mod statement;
 
 use veristate_model::Span;
+use veristate_model::syntax::Name;
 
 use self::arrow::Arrow;
 use self::statement::Participant;
@@ -64,7 +65,8 @@ impl Sequence {
             Statement::End => self.builder.close().then_some(())?,
             Statement::Reference { over, name } => {
                 self.mention(over);
-                self.builder.push(Fragment::Reference(text(name.as_ref(), span)));
+                let Text { text, span } = text(name.as_ref(), span);
+ self.builder.push(Fragment::Reference(Name::new(text, span)));
             }
             Statement::Common(Common::Note(Note {
                 place: Place::Beside { names, .. }, ..
