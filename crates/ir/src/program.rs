@@ -5,9 +5,9 @@
 
 use veristate_model::arena::IdMap;
 use veristate_model::checked::{
-    EventId, ObjectId, StimulusId, TransitionId, Type, Value, VariableId, VertexId,
+    EventId, ObjectId, RouteId, StimulusId, TransitionId, Type, Value, VariableId, VertexId,
 };
-use veristate_model::run::{Action, Fact, Message, Snapshot};
+use veristate_model::run::{Action, Fact, Message, MessageEnd, Snapshot};
 use veristate_model::{Span, id};
 
 pub use crate::code::{Block, Expr, Place, Stmt};
@@ -186,6 +186,8 @@ pub struct MessageCodes {
     pub arguments: Vec<Field>,
     /// For an operation: who waits for the result.
     pub caller: Option<Field>,
+    /// For an event that is overheard from some sender: on which route it came.
+    pub route: Option<Field>,
 }
 
 /// The value `low + (entry - first) / stride % size`.
@@ -218,6 +220,8 @@ pub enum Mark {
     Arguments,
     /// With the values that the statement here writes into the log.
     Log(Span),
+    /// With the arguments of a message on an overheard route.
+    Exchange(RouteId, MessageEnd),
     /// An action begins that [`Mark::Retract`] may take back.
     Attempt,
     /// Takes back the marks since the last attempt. The step will not end well.

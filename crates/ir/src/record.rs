@@ -1,7 +1,7 @@
 //! The marks of a step, and the label and facts that they spell.
 
 use veristate_model::checked::Value;
-use veristate_model::run::{Action, Cause, Fact, Label};
+use veristate_model::run::{Action, Cause, Exchange, Fact, Label};
 
 use crate::{Mark, Path, Program, Rule, RuleKind};
 
@@ -46,6 +46,14 @@ impl Record {
         self.0.iter().filter(|(mark, _)| tells_apart(*mark))
     }
 
+    pub(crate) fn exchanges(&self) -> Vec<Exchange> {
+        let exchange = |(mark, values): &Line| match *mark {
+            Mark::Exchange(route, end) => Some(Exchange { route, end, arguments: values.clone() }),
+            _ => None,
+        };
+        self.0.iter().filter_map(exchange).collect()
+    }
+
     pub(crate) fn len(&self) -> usize {
         self.0.len()
     }
@@ -59,7 +67,11 @@ impl Record {
                 Mark::Action(action) => actions.push(action),
                 Mark::Pick => actions.push(Action::Pick(values[0])),
                 Mark::Arguments => arguments.clone_from(values),
-                Mark::Fact(_) | Mark::Log(_) | Mark::Attempt | Mark::Retract => {}
+                Mark::Fact(_)
+                | Mark::Log(_)
+                | Mark::Exchange(..)
+                | Mark::Attempt
+                | Mark::Retract => {}
             }
         }
         picked.sort_unstable();
@@ -81,5 +93,5 @@ impl Record {
 }
 
 fn tells_apart(mark: Mark) -> bool {
-    matches!(mark, Mark::Log(_) | Mark::Arguments)
+    matches!(mark, Mark::Log(_) | Mark::Exchange(..) | Mark::Arguments)
 }

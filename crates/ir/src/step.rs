@@ -1,7 +1,7 @@
 //! Whole steps, from the rules of a program.
 
 use veristate_model::checked::Value;
-use veristate_model::run::{Fact, Label, Violation};
+use veristate_model::run::{Exchange, Fact, Label, Violation};
 
 use crate::record::Record;
 use crate::schedule::Schedules;
@@ -16,6 +16,8 @@ pub struct Step {
     pub outcome: Result<Slots, Violation>,
     /// Sorted. Empty after a violation.
     pub facts: Vec<Fact>,
+    /// Of the messages on overheard routes.
+    pub exchanges: Vec<Exchange>,
     /// Present if the stepper is labelled.
     pub label: Option<Label>,
 }
@@ -148,6 +150,6 @@ impl<'p, E: Executor> Stepper<'p, E> {
         facts.sort_unstable();
         facts.dedup();
         let label = self.labelled.then(|| record.label(self.program, &self.program.rules[rule]));
-        Step { rule, outcome, facts, label }
+        Step { rule, outcome, facts, exchanges: record.exchanges(), label }
     }
 }

@@ -2,9 +2,10 @@
 
 use veristate_model::Span;
 use veristate_model::checked::{
-    Behavior, EventKind, Expr, LocalId, LogPart, Place, Statement, StatementKind, Type, Value,
+    Behavior, EventKind, Expr, LocalId, LogPart, Place, RouteId, Statement, StatementKind, Type,
+    Value,
 };
-use veristate_model::run::{Message, Timer, Violation};
+use veristate_model::run::{Message, MessageEnd, Timer, Violation};
 
 use crate::Failure;
 use crate::evaluate::{Locals, within};
@@ -33,6 +34,8 @@ struct Level {
 pub(crate) enum Reply {
     Awaited,
     Held(Value),
+    /// It is held, and came as a reply on this route.
+    Overheard(RouteId, Value),
 }
 
 impl Frame {
@@ -135,7 +138,13 @@ impl Execution<'_> {
                     self.address(&mut frame.locals, *event, arguments, target, statement.span)?;
                 frame.reply = Some(self.call(message, callee, runner, statement.span)?);
             }
-            (StatementKind::Call { result, .. }, Some(Reply::Held(value))) => {
+            (
+                StatementKind::Call { result, .. },
+                Some(reply @ (Reply::Held(value) | Reply::Overheard(_, value))),
+            ) => {
+                if let Reply::Overheard(route, _) = reply {
+                    self.tell_reply(route, MessageEnd::Receipt, value);
+                }
                 if let Some(place) = result {
                     self.store_result(&mut frame.locals, place, value, statement.span)?;
                 }

@@ -3,8 +3,10 @@
 //! A call names its caller only while that caller waits, so a result never goes astray.
 
 use veristate_model::Span;
-use veristate_model::checked::{CheckedModel, EventId, EventKind, Expr, ObjectId, Value};
-use veristate_model::run::{Fact, Message, Violation};
+use veristate_model::checked::{
+    CheckedModel, EventId, EventKind, Expr, ObjectId, Route, RouteId, Value,
+};
+use veristate_model::run::{Exchange, Fact, Message, MessageEnd, Violation};
 
 use crate::behavior::Reply;
 use crate::evaluate::Locals;
@@ -45,7 +47,7 @@ impl Execution<'_> {
         caller: Option<Caller>,
         span: Span,
     ) -> Result<(), Halt> {
-        self.deliver(Envelope { message, caller }, vec![receiver], span)
+        self.deliver(message, caller, vec![receiver], span)
     }
 
     pub fn broadcast(&mut self, message: Message, span: Span) -> Result<(), Halt> {
@@ -55,7 +57,7 @@ impl Execution<'_> {
                 && self.model.objects[object].mentions.contains(&message.event)
         };
         let receivers = self.model.objects.ids().filter(listens).collect();
-        self.deliver(Envelope { message, caller: None }, receivers, span)
+        self.deliver(message, None, receivers, span)
     }
 
     pub fn call(
@@ -73,25 +75,62 @@ impl Execution<'_> {
 
     fn deliver(
         &mut self,
-        envelope: Envelope,
+        message: Message,
+        caller: Option<Caller>,
         receivers: Vec<ObjectId>,
         span: Span,
     ) -> Result<(), Halt> {
-        let (sender, message) = (self.progress.object, envelope.message.clone());
-        self.journal.note(Note::Sent(Sent { sender, message, receivers: receivers.clone() }));
+        let sender = self.progress.object;
+        let sent = Sent { sender, message: message.clone(), receivers: receivers.clone() };
+        self.journal.note(Note::Sent(sent));
         for receiver in receivers {
+            let route = self.tell_sending(&message, receiver);
+            let envelope = Envelope { message: message.clone(), caller, route };
             let system = &mut self.progress.system;
             if system.is_finished(receiver) {
                 self.journal.fact(Fact::SentToFinished(span, receiver));
-            } else if system.enqueue(self.model, receiver, envelope.clone()).is_err() {
+            } else if system.enqueue(self.model, receiver, envelope).is_err() {
                 return Err(Violation::QueueOverflow(span, receiver).into());
             }
         }
         Ok(())
     }
 
+    /// Notes that the object which steps sends the message, and gives its route, if that is overheard.
+    pub fn tell_sending(&mut self, message: &Message, receiver: ObjectId) -> Option<RouteId> {
+        let route = Route::new(Some(self.progress.object), receiver, message.event);
+        let route = self.model.overhears(route)?;
+        self.tell(route, MessageEnd::Sending, message.arguments.clone());
+        Some(route)
+    }
+
+    pub fn tell(&mut self, route: RouteId, end: MessageEnd, arguments: Vec<Value>) {
+        self.journal.note(Note::Exchange(Exchange { route, end, arguments }));
+    }
+
+    pub fn tell_reply(&mut self, route: RouteId, end: MessageEnd, result: Value) {
+        let kind = &self.model.events[self.model.overheard[route].event].kind;
+        let has_result = matches!(kind, EventKind::Operation { result: Some(_) });
+        self.tell(route, end, Vec::from_iter(has_result.then_some(result)));
+    }
+
+    /// Replies to the call that the step has dispatched.
+    pub fn reply(&mut self, call: &Envelope, result: Value) {
+        let caller = match call.caller {
+            None => return,
+            Some(Caller::Step(object)) => object,
+            Some(Caller::Activity(state)) => self.model.vertices[state].object,
+        };
+        let route = Route::reply(self.progress.object, caller, call.message.event);
+        let Some(route) = self.model.overhears(route) else {
+            return self.answer(call, Reply::Held(result));
+        };
+        self.tell_reply(route, MessageEnd::Sending, result);
+        self.answer(call, Reply::Overheard(route, result));
+    }
+
     /// Hands the result to whoever waits for it.
-    pub fn answer(&mut self, call: &Envelope, result: Value) {
+    pub fn answer(&mut self, call: &Envelope, result: Reply) {
         let system = &mut self.progress.system;
         let frame = match call.caller {
             None => return,
@@ -105,7 +144,7 @@ impl Execution<'_> {
                 activities.get_mut(&state).map(|activity| &mut activity.frame)
             }
         };
-        frame.expect("a call names only a caller that waits").reply = Some(Reply::Held(result));
+        frame.expect("a call names only a caller that waits").reply = Some(result);
     }
 
     /// The call of a caller that is gone is still dispatched, but answers nobody.

@@ -1,7 +1,7 @@
 //! Delayed signals, on their way to a pool.
 
 use veristate_model::Span;
-use veristate_model::checked::{ObjectId, Value};
+use veristate_model::checked::{ObjectId, Route, Value};
 use veristate_model::run::{Countdown, Fact, Message, Violation};
 
 use crate::Sent;
@@ -42,6 +42,7 @@ impl Execution<'_> {
         let sender = self.progress.object;
         let sent = Sent { sender, message: message.clone(), receivers: vec![receiver] };
         self.journal.note(Note::Sent(sent));
+        self.tell_sending(&message, receiver);
         if self.progress.system.is_finished(receiver) {
             self.journal.fact(Fact::SentToFinished(span, receiver));
             return Ok(());
@@ -64,15 +65,22 @@ impl Execution<'_> {
         if on_the_way.get(position).is_none_or(is_held_back) {
             return Ok(Vec::new());
         }
-        let Delayed { message, span, .. } = self.own_mut().on_the_way.remove(position);
-        self.let_in(message, span)?;
+        let Delayed { message, sender, span, .. } = self.own_mut().on_the_way.remove(position);
+        self.let_in(message, Some(sender), span)?;
         Ok(vec![Response::Nothing])
     }
 
     /// A timed signal reaches the pool of the object that steps.
-    pub fn let_in(&mut self, message: Message, span: Span) -> Result<(), Halt> {
+    pub fn let_in(
+        &mut self,
+        message: Message,
+        sender: Option<ObjectId>,
+        span: Span,
+    ) -> Result<(), Halt> {
         self.journal.note(Note::Arrived(message.clone()));
-        let (object, envelope) = (self.progress.object, Envelope { message, caller: None });
+        let object = self.progress.object;
+        let route = self.model.overhears(Route::new(sender, object, message.event));
+        let envelope = Envelope { message, caller: None, route };
         let room = self.progress.system.enqueue(self.model, object, envelope);
         room.map_err(|_| Violation::QueueOverflow(span, object).into())
     }

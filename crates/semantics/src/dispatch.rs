@@ -2,8 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use veristate_model::checked::{ObjectId, StimulusId, TransitionId, Trigger, Value, VertexId};
-use veristate_model::run::{Cause, Fact, Message};
+use veristate_model::checked::{
+    ObjectId, Route, StimulusId, TransitionId, Trigger, Value, VertexId,
+};
+use veristate_model::run::{Cause, Fact, Message, MessageEnd};
 
 use crate::behavior::Reply;
 use crate::branch::Branch;
@@ -151,7 +153,8 @@ impl Execution<'_> {
         }
         let message =
             Message { event: self.model.environment[id].event, arguments: arguments.to_vec() };
-        Ok(match self.offer(Envelope { message, caller: None })? {
+        let route = self.model.overhears(Route::new(None, self.progress.object, message.event));
+        Ok(match self.offer(Envelope { message, caller: None, route })? {
             Offer::Taken(responses) => responses,
             Offer::Deferred | Offer::Ignored => Vec::new(),
         })
@@ -219,8 +222,8 @@ impl Execution<'_> {
     }
 
     /// Offers an event to the transitions and the do-activities.
-    pub fn offer(&mut self, envelope: Envelope) -> Result<Offer, Failure> {
-        let message = envelope.message.clone();
+    pub fn offer(&mut self, mut envelope: Envelope) -> Result<Offer, Failure> {
+        let (message, route) = (envelope.message.clone(), envelope.route.take());
         self.progress.turn.result = default_result(self.model, message.event);
         self.progress.turn.dispatched = Some(envelope);
         let mut triggered = self.active_transitions();
@@ -235,6 +238,9 @@ impl Execution<'_> {
             return Ok(Offer::Deferred);
         }
         self.journal.note(received);
+        if let Some(route) = route {
+            self.tell(route, MessageEnd::Receipt, message.arguments);
+        }
         if enabled.is_empty() && accepting.is_empty() {
             return Ok(Offer::Ignored);
         }

@@ -1,5 +1,6 @@
 //! The end of a step, and the end of an object.
 
+use crate::behavior::Reply;
 use crate::communication::default_result;
 use crate::execution::Execution;
 use crate::state::ObjectState;
@@ -21,7 +22,7 @@ impl Execution<'_> {
             return true;
         }
         if let Some(dispatched) = &turn.dispatched {
-            self.answer(dispatched, turn.result);
+            self.reply(dispatched, turn.result);
         }
         let model = self.model;
         let in_final =
@@ -48,7 +49,7 @@ impl Execution<'_> {
         let ObjectState { active, pool, .. } = std::mem::take(self.own_mut());
         *self.own_mut() = ObjectState { active, finished: true, ..ObjectState::default() };
         for lost in pool {
-            self.answer(&lost, default_result(self.model, lost.message.event));
+            self.answer(&lost, Reply::Held(default_result(self.model, lost.message.event)));
         }
     }
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use veristate_model::checked::{
     CheckedModel, EventId, Expr, ObjectId, TransitionId, Type, UnknownId, Value, VertexId,
 };
-use veristate_model::run::{Action, Fact, Message, Violation};
+use veristate_model::run::{Action, Exchange, Fact, Message, Violation};
 
 use crate::behavior::Frame;
 use crate::branch::{Branch, Move};
@@ -68,6 +68,7 @@ pub(crate) enum Note {
     Completed(VertexId),
     Fired(TransitionId),
     Sent(Sent),
+    Exchange(Exchange),
     Log(String),
     Decided(UnknownId, bool),
 }

@@ -8,7 +8,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 use veristate_model::checked::{ObjectId, VertexId};
-use veristate_model::run::{Action, Cause, Label, Violation};
+use veristate_model::run::{Action, Cause, Exchange, Label, Violation};
 
 use crate::branch::{Act, Move};
 use crate::chooser::{Chooser, each_way};
@@ -56,6 +56,7 @@ struct Past {
     /// The positions, in the system's list, of the watched occurrences that have happened.
     observed: BTreeSet<usize>,
     log: Vec<String>,
+    exchanges: Vec<Exchange>,
     /// In a replay, how many actions of the label have been taken.
     followed: usize,
 }
@@ -129,7 +130,7 @@ impl Search<'_> {
             let livelock = Violation::Livelock(key.0.object);
             self.end(edge.clone(), Err(stop(livelock.into(), &key.0)), key.1.clone());
             // Round after round would make ever longer logs, so a round adds none.
-            key.1.log = self.log_at(&key.0);
+            (key.1.log, key.1.exchanges) = self.told_at(&key.0);
         }
         if let Some(&node) = self.known.get(&key) {
             self.graph.add_edge(edge, node);
@@ -144,12 +145,10 @@ impl Search<'_> {
         Some(Visit { node, progress: Some(progress), past, attempts })
     }
 
-    /// The log with which an intermediate state on the stack was first reached.
-    fn log_at(&self, progress: &Progress) -> Vec<String> {
-        if !self.scheduler.system.logs {
-            return Vec::new();
-        }
-        Story::tell(None, self.graph.notes_to(self.open[progress]).into_iter()).log
+    /// The log and the exchanges with which an intermediate state on the stack was first reached.
+    fn told_at(&self, progress: &Progress) -> (Vec<String>, Vec<Exchange>) {
+        let story = Story::tell(None, self.graph.notes_to(self.open[progress]).into_iter());
+        (if self.scheduler.system.logs { story.log } else { Vec::new() }, story.exchanges)
     }
 
     fn end(&mut self, edge: Edge, outcome: Outcome, past: Past) {
@@ -296,10 +295,11 @@ impl<'a> Scheduler<'a> {
     fn past_after(&self, past: &Past, attempt: &Attempt) -> Past {
         let mut past = Past { followed: attempt.followed, ..past.clone() };
         let System { model, watched, logs, .. } = self.system;
-        if *logs || !watched.is_empty() {
+        if *logs || !watched.is_empty() || !model.overheard.is_empty() {
             let story = Story::tell(self.cause.actor(model), attempt.notes.iter());
             past.observed.extend((0..watched.len()).filter(|&it| story.includes(&watched[it])));
             past.log.extend(story.log.into_iter().filter(|_| *logs));
+            past.exchanges.extend(story.exchanges);
         }
         past
     }

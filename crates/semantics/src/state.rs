@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use veristate_model::arena::IdMap;
 use veristate_model::checked::{
-    CheckedModel, ObjectId, RegionId, StimulusId, Value, VariableId, VertexId,
+    CheckedModel, ObjectId, RegionId, RouteId, StimulusId, Value, VariableId, VertexId,
 };
 use veristate_model::run::{Message, Snapshot, Timer};
 
@@ -55,6 +55,8 @@ pub(crate) struct Envelope {
     pub message: Message,
     /// `None` for a signal, and for a call whose caller is gone.
     pub caller: Option<Caller>,
+    /// Who sent it, where that is overheard.
+    pub route: Option<RouteId>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

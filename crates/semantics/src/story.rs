@@ -2,7 +2,7 @@
 
 use veristate_model::Span;
 use veristate_model::checked::{ObjectId, Occurrence, TransitionId, UnknownId, Value, VertexId};
-use veristate_model::run::{Fact, Label, Message, Snapshot, Timer, Violation};
+use veristate_model::run::{Exchange, Fact, Label, Message, Snapshot, Timer, Violation};
 
 use crate::SystemState;
 use crate::execution::Note;
@@ -71,6 +71,8 @@ pub struct Story {
     /// The transitions and segments that it began.
     pub fired: Vec<TransitionId>,
     pub sent: Vec<Sent>,
+    /// Of the messages on overheard routes.
+    pub exchanges: Vec<Exchange>,
     pub log: Vec<String>,
     /// The way that each condition `?name` went, if the step asked for it and ended well.
     pub decided: Vec<(UnknownId, bool)>,
@@ -98,6 +100,7 @@ impl Story {
                 Note::Completed(state) => story.completed = Some(*state),
                 Note::Fired(transition) => story.fired.push(*transition),
                 Note::Sent(sent) => story.sent.push(sent.clone()),
+                Note::Exchange(exchange) => story.exchanges.push(exchange.clone()),
                 Note::Log(line) => story.log.push(line.clone()),
                 Note::Decided(unknown, way) => story.decided.push((*unknown, *way)),
                 Note::Action(_) | Note::Picked(_) | Note::Fact(_) => {}

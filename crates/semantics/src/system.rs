@@ -194,7 +194,7 @@ impl<'m> System<'m> {
     ) -> Result<SystemState, PoolFull> {
         let mut state = state.clone();
         if !state.is_finished(object) {
-            state.enqueue(self.model, object, Envelope { message, caller: None })?;
+            state.enqueue(self.model, object, Envelope { message, caller: None, route: None })?;
         }
         Ok(state)
     }

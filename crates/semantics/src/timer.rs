@@ -146,6 +146,6 @@ impl<'a> Execution<'a> {
             });
         }
         self.spend(id);
-        self.let_in(Message { event: stimulus.event, arguments }, stimulus.span)
+        self.let_in(Message { event: stimulus.event, arguments }, None, stimulus.span)
     }
 }

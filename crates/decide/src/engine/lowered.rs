@@ -93,7 +93,12 @@ impl Labelled<'_> {
             Err(violation) => goals.push(Goal::Violation(*violation)),
         }
         let outcome = step.outcome.map(|slots| self.lowered.executable.layout.pack(&slots));
-        Move { label: step.label.expect("the stepper is labelled"), outcome, goals }
+        Move {
+            label: step.label.expect("the stepper is labelled"),
+            outcome,
+            goals,
+            exchanges: step.exchanges,
+        }
     }
 }
 

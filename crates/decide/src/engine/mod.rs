@@ -10,7 +10,7 @@ mod waiting;
 pub use reference::{goals_of_state, goals_of_step};
 use veristate_ir::{Layout, Program};
 use veristate_model::checked::{CheckedModel, ObjectId, VertexId};
-use veristate_model::run::{Label, Snapshot, Violation};
+use veristate_model::run::{Exchange, Label, Snapshot, Violation};
 use veristate_search::{Limits, NextState, Stop};
 pub(crate) use waiting::active_leaves;
 
@@ -73,6 +73,8 @@ pub struct Move {
     pub outcome: Result<Vec<u64>, Violation>,
     /// Its violation, or its facts and the conditions on steps that are true or fail after it.
     pub goals: Vec<Goal>,
+    /// Of the messages on overheard routes.
+    pub exchanges: Vec<Exchange>,
 }
 
 /// With `logs`, steps that differ only in what they log are told apart.

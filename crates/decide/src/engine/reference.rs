@@ -68,7 +68,7 @@ impl<'m> Reference<'m> {
                 Ok(state) => Ok(self.pack(state, limits)?),
                 Err(stop) => Err(stop.violation),
             };
-            Ok((actor, Move { label: step.label, outcome, goals }))
+            Ok((actor, Move { label: step.label, outcome, goals, exchanges: step.story.exchanges }))
         };
         steps.into_iter().map(convert).collect()
     }

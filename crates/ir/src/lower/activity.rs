@@ -36,6 +36,7 @@ impl Lowering<'_> {
         }
         if self.mail.calls(routine) {
             out.push(self.clear(Use::Reply(routine)));
+            out.extend(self.expect_no_reply(routine));
             out.extend(self.disown_call(routine));
         }
         out

@@ -2,6 +2,7 @@
 
 use veristate_model::Span;
 use veristate_model::checked::{self as model, EventId, EventKind, ObjectId, Operator, Value};
+use veristate_model::run::MessageEnd;
 
 use super::Lowering;
 use super::action::{BUSY, Site};
@@ -70,6 +71,8 @@ impl Lowering<'_> {
         out: &mut Block,
     ) {
         let reply = self.slot(Use::Reply(routine));
+        out.extend(self.tell_reply(routine, MessageEnd::Receipt));
+        out.extend(self.expect_no_reply(routine));
         if let (Some(place), EventKind::Operation { result: Some(ty) }) =
             (place, &self.model.events[event].kind)
         {
@@ -103,10 +106,9 @@ impl Lowering<'_> {
         }
         let result = Expr::plus(self.slot(Use::Result(object)), 1);
         let answer = |caller| {
-            (
-                self.mail.caller_code(caller),
-                vec![Stmt::set(self.slot(Use::Reply(caller)), result.clone())],
-            )
+            let mut body = vec![Stmt::set(self.slot(Use::Reply(caller)), result.clone())];
+            body.extend(self.tell_reply(caller, MessageEnd::Sending));
+            (self.mail.caller_code(caller), body)
         };
         let cases = callers.into_iter().map(answer).collect();
         Stmt::switch(self.slot(Use::Caller(object)).into(), cases, Block::new())
@@ -115,7 +117,9 @@ impl Lowering<'_> {
     /// The calls in the pool of an object that finishes get the default result.
     pub(super) fn answer_waiting_calls(&mut self, object: ObjectId) -> Block {
         self.for_each_call(object, |this, caller, _, _| {
-            vec![Stmt::set(this.slot(Use::Reply(caller)), 1)]
+            let mut out = this.expect_no_reply(caller);
+            out.push(Stmt::set(this.slot(Use::Reply(caller)), 1));
+            out
         })
     }
 

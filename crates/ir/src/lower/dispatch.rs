@@ -220,9 +220,11 @@ impl Lowering<'_> {
             }
             _ => None,
         });
-        if let (Origin::Pool, Some(pool)) = (origin, &self.program.objects[receiver].pool) {
-            out.push(Stmt::Remove(pool.queue, self.position()));
-        }
+        let pool = self.program.objects[receiver].pool.as_ref().filter(|_| origin == Origin::Pool);
+        let place = pool.map(|pool| pool.queue).map(|queue| (queue, self.position()));
+        let entry = place.clone().map(|(queue, position)| self.entry(queue, position));
+        out.extend(self.tell_receipt(received, &values, entry));
+        out.extend(place.map(|(queue, position)| Stmt::Remove(queue, position)));
         out
     }
 

@@ -23,6 +23,7 @@ mod interest;
 mod key;
 mod leave;
 mod mail;
+mod overhear;
 mod plan;
 mod pool;
 mod route;

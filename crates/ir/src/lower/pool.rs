@@ -1,6 +1,8 @@
 //! Queues, and the event pool. A message is one entry: a number made of its event and its fields.
 
-use veristate_model::checked::{self as model, EventId, ObjectId, Occurrence, Operator, Value};
+use veristate_model::checked::{
+    self as model, EventId, ObjectId, Occurrence, Operator, Route, Value,
+};
 use veristate_model::run::{Fact, Violation};
 use veristate_model::{Diagnostic, Span};
 
@@ -111,7 +113,11 @@ impl Lowering<'_> {
             0 => None,
             callers => Some(field((0, callers as Value))?),
         };
-        Some(MessageCodes { event, first, count, arguments, caller })
+        let route = match self.routes_into(object, event).len() {
+            0 => None,
+            routes => Some(field((0, routes as Value))?),
+        };
+        Some(MessageCodes { event, first, count, arguments, caller, route })
     }
 
     pub(super) fn entry(&self, queue: QueueId, position: Expr) -> Expr {
@@ -172,17 +178,19 @@ impl Lowering<'_> {
         for receiver in mail::referents(self.model, target) {
             let mut lost = vec![self.mark(Mark::Fact(Fact::SentToFinished(span, receiver)))];
             lost.extend(caller.map(|caller| Stmt::set(self.slot(Use::Reply(caller)), 1)));
-            let delivery = match delay.clone() {
-                None => self.deliver(event, &arguments, receiver, caller, span),
+            let route = Route::new(Some(self.frame.object()), receiver, event);
+            let mut delivery = match delay.clone() {
+                None => self.deliver(route, &arguments, caller, span),
                 Some(bounds) => {
-                    let entry = self.encode(event, &arguments, receiver, None);
+                    let entry = self.encode(route, &arguments, None);
                     self.send_later(entry, receiver, bounds, span)
                 }
             };
-            cases.push((
-                receiver.reference(),
-                Stmt::branch(self.is_finished(receiver), lost, delivery),
-            ));
+            delivery
+                .extend(caller.into_iter().flat_map(|it| self.expect_reply(it, event, receiver)));
+            let mut body = self.tell_sending(event, &arguments, receiver);
+            body.extend(Stmt::branch(self.is_finished(receiver), lost, delivery));
+            cases.push((receiver.reference(), body));
         }
         out.extend(Stmt::switch(reference, cases, nobody));
     }
@@ -196,7 +204,9 @@ impl Lowering<'_> {
     ) {
         let arguments = self.arguments_to_send(event, arguments, out);
         for receiver in mail::audience(self.model, self.frame.object(), event) {
-            let delivery = self.deliver(event, &arguments, receiver, None, span);
+            let route = Route::new(Some(self.frame.object()), receiver, event);
+            let mut delivery = self.tell_sending(event, &arguments, receiver);
+            delivery.extend(self.deliver(route, &arguments, None, span));
             out.extend(Stmt::when(Expr::negate(self.is_finished(receiver)), delivery));
         }
     }
@@ -226,15 +236,14 @@ impl Lowering<'_> {
 
     pub(super) fn deliver(
         &mut self,
-        event: EventId,
+        route: Route,
         arguments: &[Expr],
-        receiver: ObjectId,
         caller: Option<Routine>,
         span: Span,
     ) -> Block {
-        let (entry, mut overflow) = (self.encode(event, arguments, receiver, caller), Block::new());
-        self.fail(Violation::QueueOverflow(span, receiver), &mut overflow);
-        self.enqueue(receiver, entry, overflow)
+        let (entry, mut overflow) = (self.encode(route, arguments, caller), Block::new());
+        self.fail(Violation::QueueOverflow(span, route.receiver), &mut overflow);
+        self.enqueue(route.receiver, entry, overflow)
     }
 
     /// Appends an entry to a pool. If that is full, `overflow` runs, and ends the action.
@@ -249,13 +258,8 @@ impl Lowering<'_> {
     }
 
     /// The entry that stands for an event in the receiver's pool.
-    fn encode(
-        &self,
-        event: EventId,
-        arguments: &[Expr],
-        receiver: ObjectId,
-        caller: Option<Routine>,
-    ) -> Expr {
+    fn encode(&self, route: Route, arguments: &[Expr], caller: Option<Routine>) -> Expr {
+        let Route { receiver, event, .. } = route;
         let pool =
             self.program.objects[receiver].pool.as_ref().expect("what is sent to has a pool");
         let codes = pool.codes(event).expect("what is sent has codes");
@@ -271,6 +275,11 @@ impl Lowering<'_> {
         if let Some(field) = &codes.caller {
             let position =
                 self.mail.callers(receiver, event).iter().position(|&each| Some(each) == caller);
+            terms.push(share(field, position.map_or(0, |position| position as Value + 1).into()));
+        }
+        if let Some(field) = &codes.route {
+            let mut routes = self.routes_into(receiver, event).into_iter();
+            let position = routes.position(|each| self.model.overheard[each] == route);
             terms.push(share(field, position.map_or(0, |position| position as Value + 1).into()));
         }
         Expr::plus(Expr::sum(&terms), codes.first)

@@ -35,6 +35,9 @@ impl Lowering<'_> {
             Vec::from_iter(self.mail.calling().filter(|each| each.object(self.model) == object))
         {
             self.slot(Use::Reply(routine));
+            if self.count_replies_to(routine) > 0 {
+                self.slot(Use::ReplyRoute(routine));
+            }
         }
         let code = ObjectCode {
             name: self.model.objects[object].name.clone(),

@@ -23,6 +23,8 @@ pub(super) enum Use {
     Point(Routine),
     /// 0, or 1 plus how far the result of the behaviour's call lies above its type's default.
     Reply(Routine),
+    /// 0, or the overheard route on which that result is to come.
+    ReplyRoute(Routine),
     Local(LocalId),
     /// The action whose call holds up the step.
     Suspended(ObjectId),
@@ -91,8 +93,8 @@ impl Use {
     pub fn life(self) -> Life {
         use Use::*;
         match self {
-            Region(_) | Memory(_) | Finished(_) | Budget(_) | Point(_) | Reply(_) | Local(_)
-            | Suspended(_) => Life::State,
+            Region(_) | Memory(_) | Finished(_) | Budget(_) | Point(_) | Reply(_)
+            | ReplyRoute(_) | Local(_) | Suspended(_) => Life::State,
             Event(_) | Argument(..) | Caller(_) | Result(_) | Track(_) | Then(_) | Way(..) => {
                 Life::Step
             }
@@ -252,7 +254,7 @@ impl Lowering<'_> {
         match purpose {
             Use::Region(region) => Some(model.vertices[model.regions[region].state].object),
             Use::Finished(object) | Use::Suspended(object) | Use::Caller(object) => Some(object),
-            Use::Reply(routine) => Some(routine.object(model)),
+            Use::Reply(routine) | Use::ReplyRoute(routine) => Some(routine.object(model)),
             Use::Observed(position) => Some(match self.shape.occurrences[position] {
                 Occurrence::Received { object, .. } | Occurrence::Sent { object, .. } => object,
                 Occurrence::Fired(transition) => model.transitions[transition].object,
@@ -289,6 +291,10 @@ impl Lowering<'_> {
             Use::Reply(routine) => {
                 control(&format!("reply to {}", routine.name(model)), self.widest_result() + 1)
             }
+            Use::ReplyRoute(routine) => control(
+                &format!("route to {}", routine.name(model)),
+                self.count_replies_to(routine),
+            ),
             Use::Local(local) => held(&model.locals[local].name, &model.locals[local].ty),
             Use::Suspended(_) => point("suspended"),
             Use::Event(_) => control("event", model.events.len() as Value),

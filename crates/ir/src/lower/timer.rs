@@ -2,7 +2,7 @@
 //!
 //! The timers of a state start just after its entry behaviour, and stop just before its exit behaviour.
 
-use veristate_model::checked::{Interval, ObjectId, Operator, StimulusId, Value, VertexId};
+use veristate_model::checked::{Interval, ObjectId, Operator, Route, StimulusId, Value, VertexId};
 use veristate_model::run::{self, Violation};
 
 use super::Lowering;
@@ -188,7 +188,8 @@ impl Lowering<'_> {
             arguments.push(value);
         }
         send.extend(self.spend(id));
-        send.extend(self.deliver(stimulus.event, &arguments, stimulus.target, None, stimulus.span));
+        let route = Route::new(None, stimulus.target, stimulus.event);
+        send.extend(self.deliver(route, &arguments, None, stimulus.span));
         out.extend(Stmt::when(holds, send));
         out.extend(self.begin_gap(id));
         out

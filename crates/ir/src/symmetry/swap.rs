@@ -55,7 +55,12 @@ pub trait Renaming {
                 Action::Pick(_) => action,
             }),
             Mark::Picked(segment) => Mark::Picked(self.transition(segment)),
-            Mark::Pick | Mark::Arguments | Mark::Log(_) | Mark::Attempt | Mark::Retract => mark,
+            Mark::Pick
+            | Mark::Arguments
+            | Mark::Log(_)
+            | Mark::Exchange(..)
+            | Mark::Attempt
+            | Mark::Retract => mark,
         }
     }
 }

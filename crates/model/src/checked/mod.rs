@@ -137,6 +137,16 @@ pub struct Route {
     pub is_reply: bool,
 }
 
+impl Route {
+    pub fn new(sender: Option<ObjectId>, receiver: ObjectId, event: EventId) -> Self {
+        Self { sender, receiver, event, is_reply: false }
+    }
+
+    pub fn reply(callee: ObjectId, caller: ObjectId, event: EventId) -> Self {
+        Self { sender: Some(callee), receiver: caller, event, is_reply: true }
+    }
+}
+
 impl CheckedModel {
     /// The route's id, if it is [overheard](Self::overheard).
     pub fn overhears(&self, route: Route) -> Option<RouteId> {

@@ -18,6 +18,7 @@ pub fn parse(
     let mut parser = Parser { sources, faults: Vec::new() };
     let mut numbers = 1..;
     let settings = Settings {
+        scenarios: Vec::new(),
         defines: parser.each("-D", &options.defines, |text, span| {
             let (name, value) = assignment(text, span)?;
             Ok((name, vsm::expression(&value.text, value.span)?))

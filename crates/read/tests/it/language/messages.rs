@@ -55,6 +55,7 @@ fn command_line() {
         let defines = vec![define("TABEL", "1"), define("TABLE", "true")];
         let requirement = vsm::requirement("always totl > 0", place("always totl > 0")).unwrap();
         Settings {
+            scenarios: Vec::new(),
             defines,
             options: vec![(Name::new("lag", place("lag")), Name::new("far", place("far")))],
             requirements: vec![Check {
