@@ -69,8 +69,7 @@ fn left_out(input: &Input, diagram: &Diagram) -> Vec<Remark> {
     if diagram.kind == DiagramKind::Sequence {
         return vec![input.places.remark(diagram.span, "a sequence diagram is not written")];
     }
-    let unread = diagram.diagnostics.iter().filter(|it| it.check == Some("not-understood"));
-    unread.map(|it| input.places.diagnostic(it).remark).collect()
+    input.not_understood(diagram)
 }
 
 fn write(input: &Input, notation: Notation) -> Result<String, String> {

@@ -29,6 +29,7 @@
 //! | Write reports as text, JSON, SARIF or JUnit | [`Reporter`] |
 //! | Run a model | [`Simulator`] |
 //! | Write a model in another notation | [`export`] |
+//! | Hold an implementation to a model | [`tests`], [`monitor`] |
 //!
 //! Nothing here prints or exits. Input that cannot be understood gives a [`Report`] whose verdict
 //! is [`Verdict::Invalid`], and so does a bug in this crate.
@@ -41,17 +42,20 @@ mod export;
 mod guard;
 mod load;
 mod member;
+mod monitor;
 mod narrate;
 mod options;
 mod render;
 mod report;
 mod simulate;
+mod suite;
 mod words;
 
 pub use catalogue::Check;
 pub use check::{Summary, check_file, check_paths, check_text};
 pub use export::{Export, Notation, export};
 pub use member::Member;
+pub use monitor::{Arrow, LogOptions, Monitoring, monitor};
 pub use options::{AfterError, Engine, Monitor, Options, Progress};
 pub use render::{Format, Reporter};
 pub use report::{
@@ -60,3 +64,4 @@ pub use report::{
     Time, Trace, Value, Verdict,
 };
 pub use simulate::{End, Outcome, Script, Session, Simulation, Simulator};
+pub use suite::{Cover, Suite, SuiteFormat, Uncovered, tests};

@@ -3,7 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use veristate_decide::{BuiltIn, TraceStep};
-use veristate_model::checked::{self, CheckedModel, EventId, Type, VariableId, VertexId};
+use veristate_export::as_name;
+use veristate_model::checked::{
+    self, CheckedModel, EventId, ObjectId, Trigger, Type, VariableId, VertexId,
+};
 use veristate_model::run::{self, Message, Snapshot, Violation};
 
 use crate::load::Places;
@@ -56,6 +59,35 @@ impl<'a> Narrator<'a> {
         let arguments: Vec<String> =
             pairs.map(|(it, &value)| self.model.show(&it.ty, value)).collect();
         format!("{}({})", event.name, arguments.join(", "))
+    }
+
+    /// An event for an object, as `--send` spells it. With no `arguments`, each is `_`.
+    pub fn delivery(
+        &self,
+        object: ObjectId,
+        event: EventId,
+        arguments: Option<&[checked::Value]>,
+    ) -> String {
+        let (event, object) = (&self.model.events[event], &self.model.objects[object].name);
+        let shown = |(at, parameter): (usize, &checked::Parameter)| match arguments {
+            Some(values) => self.model.show(&parameter.ty, values[at]),
+            None => "_".to_owned(),
+        };
+        let list: Vec<String> = event.parameters.iter().enumerate().map(shown).collect();
+        let list = if list.is_empty() { String::new() } else { format!("({})", list.join(", ")) };
+        let (family, index) = match object.rfind('[') {
+            Some(at) if object.ends_with(']') => object.split_at(at),
+            _ => (object.as_str(), ""),
+        };
+        format!("{}{index}.{}{list}", as_name(family), as_name(&event.name))
+    }
+
+    /// The arrow with no trigger that an invented signal stands for.
+    pub fn later_arrow(&self, object: ObjectId, event: EventId) -> Option<&'a str> {
+        let is_its = |trigger: &Trigger| matches!(trigger, Trigger::Event(it) if *it == event);
+        let mut own = self.model.transitions.values().filter(|it| it.object == object);
+        let arrow = own.find(|it| self.is_invented(event) && it.triggers.iter().any(is_its));
+        arrow.map(|it| it.subject.as_str())
     }
 
     pub fn value(&self, ty: &Type, value: checked::Value) -> Value {
@@ -178,7 +210,7 @@ impl<'a> Narrator<'a> {
     }
 }
 
-fn broken_check(violation: Violation) -> BuiltIn {
+pub fn broken_check(violation: Violation) -> BuiltIn {
     match violation {
         Violation::QueueOverflow(..) => BuiltIn::QueueOverflow,
         Violation::Assertion(_) => BuiltIn::Assertion,

@@ -51,6 +51,8 @@ pub struct Options {
     pub checkpoint_every: Option<Duration>,
     /// Share the first pass with the other members of a cluster.
     pub member: Option<Member>,
+    /// The most states that tests are planned on, or that may explain a line of a log.
+    pub max_states: Option<NonZeroUsize>,
     pub monitor: Monitor,
 }
 
@@ -127,6 +129,10 @@ impl Options {
 
     pub(crate) fn thread_count(&self) -> usize {
         self.threads.or_else(|| std::thread::available_parallelism().ok()).map_or(1, usize::from)
+    }
+
+    pub(crate) fn state_limit(&self) -> usize {
+        self.max_states.map_or(100_000, usize::from)
     }
 
     pub(crate) fn memory_limit(&self) -> Option<u64> {

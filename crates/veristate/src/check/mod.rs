@@ -18,7 +18,7 @@ use std::path::Path;
 use std::time::Instant;
 
 pub use batch::check_paths;
-pub use policy::{WARNINGS, contradictions, family};
+pub use policy::{Policy, WARNINGS, contradictions, family};
 pub use summary::Summary;
 use veristate_read::files::{DiskFiles, Files, MemoryFiles};
 

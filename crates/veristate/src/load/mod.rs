@@ -2,12 +2,14 @@
 
 mod arguments;
 mod declared;
+mod machine;
 mod places;
 
 use std::path::{Path, PathBuf};
 
 pub use arguments::COMMAND_LINE;
 pub use declared::Declared;
+pub use machine::Machine;
 pub use places::Places;
 use veristate_model::syntax::{self, Item};
 use veristate_model::{Checked, Settings, Span};

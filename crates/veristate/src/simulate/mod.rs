@@ -10,16 +10,15 @@ use std::path::Path;
 pub use outcome::{End, Outcome, Simulation};
 pub use session::Session;
 use veristate_decide::{self as decide, Ending, TraceStep};
-use veristate_model::Severity;
 use veristate_model::checked::{CheckedModel, Expr, ObjectId, Type};
 use veristate_model::run::{Message, Snapshot};
 use veristate_read::files::DiskFiles;
 use veristate_semantics::{self as semantics, System};
 
 use crate::guard::guarded;
-use crate::load::{Input, undecidable};
+use crate::load::{Input, Machine, undecidable};
 use crate::narrate::Narrator;
-use crate::{Engine, Options, Remark, Report, Step, Trace, Value, Verdict};
+use crate::{Engine, Options, Report, Step, Trace, Value};
 
 /// What a simulation sends, and what it shows.
 #[derive(Clone, Debug, Default)]
@@ -63,33 +62,10 @@ impl Simulator {
     }
 
     fn new(input: Input, options: &Options, script: &Script) -> Result<Self, Box<Report>> {
-        let mut machines =
-            input.diagrams.iter().enumerate().filter_map(|(at, it)| Some((at, it.model.as_ref()?)));
-        let (first, second) = (machines.next(), machines.next());
-        if second.is_some() {
-            let remark = Remark::new(format!("`{}` has several state machines", input.file));
-            return Err(input.invalid([remark.with_hint(input.choices())]));
-        }
-        let checked = first.map(|(_, model)| input.elaborate(model)).unwrap_or_default();
-        let drawn =
-            input.diagrams.iter().enumerate().filter(|(at, _)| first.is_none_or(|it| it.0 == *at));
-        let said = drawn.flat_map(|(_, it)| &it.diagnostics).chain(&checked.diagnostics);
-        let faults: Vec<_> = said.filter(|it| it.severity == Severity::Error).cloned().collect();
-        if !faults.is_empty() {
-            let mut report = input.refusal(&faults);
-            if faults.iter().all(|fault| fault.check.is_some()) {
-                report.verdict = Verdict::Fail;
-            }
-            return Err(report);
-        }
-        let (Some((diagram, _)), Some(model)) = (first, checked.model) else {
-            return Err(input
-                .invalid([Remark::new(format!("`{}` has no state machine to run", input.file))]));
-        };
+        let Machine { diagram, model, watches, deliveries } = input.machine()?;
         if let Err(error) = decide::reference(&model) {
             return Err(input.invalid(undecidable(error, &input.places)));
         }
-        let (watches, deliveries) = (checked.watches, checked.deliveries);
         Ok(Self {
             input,
             diagram,

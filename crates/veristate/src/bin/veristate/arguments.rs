@@ -7,6 +7,9 @@ use std::time::Duration;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use veristate::{AfterError, Engine, Format, Notation, Options};
 
+use crate::monitor::MonitorArguments;
+use crate::tests::TestsArguments;
+
 const EXIT_STATUS: &str = "\
 Exit status:
   0  The search was complete and found no error
@@ -35,6 +38,10 @@ pub enum Command {
     Simulate(SimulateArguments),
     /// Write a model in another notation
     Export(ExportArguments),
+    /// Write tests that cover a model, to hold an implementation to it
+    Tests(TestsArguments),
+    /// Hold a log of the real system against a model
+    Monitor(MonitorArguments),
     /// Say what a check means, with the smallest model that breaks it and the usual cures
     Explain {
         /// A check, such as `deadlock`; without one, all are listed
@@ -282,7 +289,7 @@ impl From<EngineName> for Engine {
     }
 }
 
-fn trimmed(id: &str) -> Result<String, &'static str> {
+pub fn trimmed(id: &str) -> Result<String, &'static str> {
     Some(id.trim().to_owned()).filter(|id| !id.is_empty()).ok_or("an id cannot be empty")
 }
 

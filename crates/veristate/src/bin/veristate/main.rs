@@ -5,11 +5,13 @@
 mod arguments;
 mod check;
 mod export;
+mod monitor;
 mod output;
 mod processes;
 mod progress;
 mod secret;
 mod simulate;
+mod tests;
 
 use std::io;
 use std::process::ExitCode;
@@ -45,6 +47,8 @@ fn run(command: Command) -> io::Result<Verdict> {
         Command::Check(arguments) => check::run(arguments),
         Command::Simulate(arguments) => simulate::run(arguments),
         Command::Export(arguments) => export::run(arguments),
+        Command::Tests(arguments) => tests::run(arguments),
+        Command::Monitor(arguments) => monitor::run(arguments),
         Command::Explain { id } => explain(id.as_deref()),
     }
 }

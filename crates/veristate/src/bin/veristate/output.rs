@@ -1,7 +1,9 @@
-//! Standard output and standard error. Colour is kept only on a terminal.
+//! Standard output, standard error and files. Colour is kept only on a terminal.
 
 use std::io::{self, Write};
+use std::path::Path;
 
+use atomic_write_file::AtomicWriteFile;
 use veristate::{Format, Report, Reporter, Verdict};
 
 pub fn print(text: &str) -> io::Result<()> {
@@ -10,11 +12,29 @@ pub fn print(text: &str) -> io::Result<()> {
     out.flush()
 }
 
-/// Text that is data, and goes out byte for byte.
-pub fn print_exactly(text: &str) -> io::Result<()> {
+/// Data, which goes out byte for byte.
+pub fn print_exactly(data: &(impl AsRef<[u8]> + ?Sized)) -> io::Result<()> {
     let mut out = io::stdout().lock();
-    out.write_all(text.as_bytes())?;
+    out.write_all(data.as_ref())?;
     out.flush()
+}
+
+/// Data, which goes to a file, or with none or `-` to standard output.
+pub fn write(path: Option<&Path>, bytes: &[u8]) -> io::Result<()> {
+    let Some(path) = path.filter(|&path| path != "-") else { return print_exactly(bytes) };
+    save(path, bytes)
+        .map_err(|error| io::Error::other(format!("cannot write `{}`: {error}", path.display())))
+}
+
+/// A file has its old content or the whole of the new, whatever happens on the way.
+fn save(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    // To replace a device or a pipe would destroy it.
+    if path.metadata().is_ok_and(|metadata| !metadata.is_file()) {
+        return std::fs::write(path, bytes);
+    }
+    let mut file = AtomicWriteFile::open(path.canonicalize().as_deref().unwrap_or(path))?;
+    file.write_all(bytes)?;
+    file.commit()
 }
 
 pub fn print_error(text: &str) -> io::Result<()> {

@@ -1,0 +1,54 @@
+//! The one state machine of a file, for the commands that work on one.
+
+use veristate_model::Severity;
+use veristate_model::checked::{CheckedModel, Expr, ObjectId, Type};
+use veristate_model::run::Message;
+use veristate_read::Diagram;
+
+use super::Input;
+use crate::{Remark, Report, Verdict};
+
+/// A well-formed model, with the watches and events of the script in its terms.
+pub struct Machine {
+    /// Which of the input's diagrams it is.
+    pub diagram: usize,
+    pub model: CheckedModel,
+    pub watches: Vec<(Expr, Type)>,
+    pub deliveries: Vec<(ObjectId, Message)>,
+}
+
+impl Input {
+    pub fn machine(&self) -> Result<Machine, Box<Report>> {
+        let mut machines =
+            self.diagrams.iter().enumerate().filter_map(|(at, it)| Some((at, it.model.as_ref()?)));
+        let (first, second) = (machines.next(), machines.next());
+        if second.is_some() {
+            let remark = Remark::new(format!("`{}` has several state machines", self.file));
+            return Err(self.invalid([remark.with_hint(self.choices())]));
+        }
+        let checked = first.map(|(_, model)| self.elaborate(model)).unwrap_or_default();
+        let drawn =
+            self.diagrams.iter().enumerate().filter(|(at, _)| first.is_none_or(|it| it.0 == *at));
+        let said = drawn.flat_map(|(_, it)| &it.diagnostics).chain(&checked.diagnostics);
+        let faults: Vec<_> = said.filter(|it| it.severity == Severity::Error).cloned().collect();
+        if !faults.is_empty() {
+            let mut report = self.refusal(&faults);
+            if faults.iter().all(|fault| fault.check.is_some()) {
+                report.verdict = Verdict::Fail;
+            }
+            return Err(report);
+        }
+        let (Some((diagram, _)), Some(model)) = (first, checked.model) else {
+            return Err(
+                self.invalid([Remark::new(format!("`{}` has no state machine", self.file))])
+            );
+        };
+        Ok(Machine { diagram, model, watches: checked.watches, deliveries: checked.deliveries })
+    }
+
+    /// The lines of a diagram that its model leaves out.
+    pub fn not_understood(&self, diagram: &Diagram) -> Vec<Remark> {
+        let unread = diagram.diagnostics.iter().filter(|it| it.check == Some("not-understood"));
+        unread.map(|it| self.places.diagnostic(it).remark).collect()
+    }
+}
