@@ -81,16 +81,22 @@ impl<'m> Replay<'m> {
         Run { trace: self.trace(position), end }
     }
 
-    pub fn trace(&self, mut position: usize) -> Trace {
+    /// The steps of that run, from the start.
+    pub fn steps(&self, mut position: usize) -> Vec<&Step> {
         let mut steps = Vec::new();
         for layer in self.layers.iter().rev() {
             let (step, before) = &layer[position];
-            steps.push(TraceStep::from(step));
+            steps.push(step);
             position = *before;
         }
-        let start = steps.pop().expect("a run has started");
         steps.reverse();
-        Trace { start, steps, loop_start: None, shortest: false, until: None }
+        steps
+    }
+
+    pub fn trace(&self, position: usize) -> Trace {
+        let mut steps = self.steps(position).into_iter().map(TraceStep::from);
+        let start = steps.next().expect("a run has started");
+        Trace { start, steps: steps.collect(), loop_start: None, shortest: false, until: None }
     }
 }
 

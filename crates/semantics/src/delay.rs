@@ -12,7 +12,7 @@ use crate::timer::Running;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Delayed {
-    message: Message,
+    pub message: Message,
     sender: ObjectId,
     /// The statement that sent it.
     span: Span,

@@ -1,7 +1,7 @@
 //! Time in whole units. All bounds are closed, so these give every order of steps that dense time does.
 
-use veristate_model::checked::Value;
-use veristate_model::run::{Cause, Countdown, Timer};
+use veristate_model::checked::{ObjectId, Value};
+use veristate_model::run::{Cause, Countdown, Message, Timer};
 
 use crate::dispatch::own_causes;
 use crate::schedule::explore;
@@ -49,6 +49,11 @@ impl SystemState {
                 .extend(delayed.map(|(at, it)| (Timer::Delivery(object, at), it.timer.countdown)));
         }
         timers
+    }
+
+    /// The signal of a [`Timer::Delivery`] that runs.
+    pub fn on_the_way(&self, object: ObjectId, position: usize) -> &Message {
+        &self.object(object).on_the_way[position].message
     }
 
     /// The state as a step begins, in which each timer notes which it is.

@@ -11,7 +11,7 @@ use veristate_decide::engine::{
 };
 use veristate_decide::{Engine, Settings};
 use veristate_ir::{Layout, Program};
-use veristate_model::checked::{CheckedModel, Statement, StatementKind};
+use veristate_model::checked::{CheckedModel, StatementKind};
 use veristate_model::run::{Cause, Fact, Label, Violation};
 use veristate_search::{GoalSet, Limits, Outgoing, States};
 use veristate_semantics::{Step, System, SystemState};
@@ -45,15 +45,8 @@ pub fn compare(model: &CheckedModel, text: &str, engines: &[Engine]) -> Result<W
 }
 
 fn has_log(model: &CheckedModel) -> bool {
-    let states = model.vertices.values().filter_map(|vertex| vertex.state());
-    let behaviors =
-        states.flat_map(|it| [&it.entry, &it.exit, &it.do_activity]).flat_map(|it| it.forms());
     let mut found = false;
-    for behavior in behaviors.chain(model.transitions.values().flat_map(|it| &it.effect)) {
-        Statement::walk(&behavior.body, &mut |it| {
-            found |= matches!(it.kind, StatementKind::Log(_))
-        });
-    }
+    model.walk_statements(&mut |it| found |= matches!(it.kind, StatementKind::Log(_)));
     found
 }
 

@@ -5,7 +5,7 @@ use veristate_model::checked::Value;
 use veristate_model::map::View;
 use veristate_semantics::{Step, System, SystemState};
 
-use crate::{MOST_STATES, Run, TimedStep, time_unit};
+use crate::{MOST_STATES, Run, TimedStep};
 
 /// How many views a run has passed and its state, with the point before it and the step from there.
 type Points = IndexMap<(usize, Option<SystemState>), (usize, Option<Step>)>;
@@ -21,7 +21,7 @@ pub fn follow(
     views: &[View],
     go_on: &dyn Fn() -> bool,
 ) -> Result<(Run, Vec<usize>), usize> {
-    let unit = time_unit(system.model()).max(1);
+    let unit = system.model().time_unit().max(1);
     let mut points = Points::from([((0, None), (0, None))]);
     let mut at = 0;
     while let Some(((passed, state), (_, last))) = points.get_index(at) {

@@ -18,7 +18,6 @@ mod questions;
 pub mod sal;
 mod text;
 mod text_side;
-mod unit;
 pub mod uppaal;
 mod walk;
 mod xml;
@@ -29,7 +28,6 @@ pub use graph::{Look, Stopped};
 pub use model_side::{Run, TimedStep};
 pub use questions::Subject;
 pub use text::Text;
-pub use unit::time_unit;
 use veristate_model::map::MapBack;
 use veristate_semantics::System;
 

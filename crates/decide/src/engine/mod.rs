@@ -87,7 +87,7 @@ pub fn prepare<'m>(
     if engine != Engine::Reference {
         return Ok(Box::new(lowered::Lowered::new(model, conditions, engine, logs)?));
     }
-    let system = crate::reference(model)?;
+    let system = veristate_semantics::System::new(model).ignoring_clocks();
     let system = if logs { system.with_logs() } else { system };
     Ok(Box::new(reference::Reference::new(system, conditions)))
 }

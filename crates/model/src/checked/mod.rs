@@ -8,12 +8,14 @@ mod behavior;
 mod machine;
 mod property;
 pub mod scenario;
+mod time;
 mod types;
 mod walk;
 
 pub use behavior::*;
 pub use machine::*;
 pub use property::*;
+pub use time::common_unit;
 pub use types::*;
 
 use crate::Span;

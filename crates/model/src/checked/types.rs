@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use super::{CheckedModel, ObjectId};
-use crate::syntax::Unit;
 
 /// A truth value is 0 or 1, a literal is its position, `none` is 0 and an object is its id plus 1.
 pub type Value = i64;
@@ -76,19 +75,5 @@ impl CheckedModel {
             Type::Reference(_) => ObjectId::referred_to_by(value)
                 .map_or_else(|| "none".to_owned(), |object| self.objects[object].name.clone()),
         }
-    }
-
-    /// A length of time as the user writes it: with units, in the largest that it is a whole number of.
-    pub fn show_time(&self, time: Value) -> String {
-        let fits = |unit: &Unit| self.has_units && time != 0 && time % unit.milliseconds() == 0;
-        match Unit::ALL.into_iter().rfind(fits) {
-            Some(unit) => format!("{}{}", time / unit.milliseconds(), unit.suffix()),
-            None => time.to_string(),
-        }
-    }
-
-    /// Whether it has a timer, or a requirement with a length of time.
-    pub fn has_time(&self) -> bool {
-        !self.timed.is_empty() || self.requirements.values().any(|it| it.property.bound().is_some())
     }
 }

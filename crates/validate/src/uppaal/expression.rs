@@ -4,7 +4,7 @@ use veristate_model::checked::{Operator, Value};
 
 use super::declaration::{Named, Reader};
 use crate::code::{Grammar, Infix, Lexicon, Place, Read, Term, Tokens};
-use crate::unit::common_unit;
+use veristate_model::checked::common_unit;
 
 pub const LEXICON: Lexicon = Lexicon {
     symbols: &[

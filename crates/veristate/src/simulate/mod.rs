@@ -4,7 +4,9 @@ mod outcome;
 mod replay;
 mod saved;
 mod session;
+mod time;
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 pub use outcome::{End, Outcome, Simulation};
@@ -13,7 +15,7 @@ use veristate_decide::{self as decide, Ending, TraceStep};
 use veristate_model::checked::{CheckedModel, Expr, ObjectId, Type};
 use veristate_model::run::{Message, Snapshot};
 use veristate_read::files::DiskFiles;
-use veristate_semantics::{self as semantics, System};
+use veristate_semantics::{self as semantics, Story, System, SystemState};
 
 use crate::guard::guarded;
 use crate::load::{Input, Machine, undecidable};
@@ -27,6 +29,9 @@ pub struct Script {
     /// Events such as `coin`, `take(2)` or `door.kick`. Each is put in its object's pool once the
     /// system has come to rest.
     pub send: Vec<String>,
+    /// Lengths of time such as `5` or `2s` that are to pass, each after the number of events that are
+    /// sent before it.
+    pub wait: Vec<(usize, String)>,
     /// Expressions whose values are shown at each step.
     pub watch: Vec<String>,
     /// Follow every possible run, and not only one.
@@ -42,7 +47,15 @@ pub struct Simulator {
     script: Script,
     watches: Vec<(Expr, Type)>,
     deliveries: Vec<(ObjectId, Message)>,
+    waits: Vec<(usize, i64)>,
     engine: Engine,
+}
+
+/// A step of a run, and when it was taken.
+#[derive(Clone)]
+struct Timed {
+    step: semantics::Step,
+    time: i64,
 }
 
 impl Simulator {
@@ -63,9 +76,8 @@ impl Simulator {
 
     fn new(input: Input, options: &Options, script: &Script) -> Result<Self, Box<Report>> {
         let Machine { diagram, model, watches, deliveries } = input.machine()?;
-        if let Err(error) = decide::reference(&model) {
-            return Err(input.invalid(undecidable(error, &input.places)));
-        }
+        let waits = script.wait.iter().map(|(sent, text)| Ok((*sent, time::length(&model, text)?)));
+        let waits = waits.collect::<Result<_, _>>().map_err(|remark| input.invalid([remark]))?;
         Ok(Self {
             input,
             diagram,
@@ -73,6 +85,7 @@ impl Simulator {
             script: script.clone(),
             watches,
             deliveries,
+            waits,
             engine: options.engine,
         })
     }
@@ -86,6 +99,7 @@ impl Simulator {
             let script = decide::Script {
                 engine: self.engine.for_decide(),
                 events: self.deliveries.clone(),
+                waits: self.waits.clone(),
                 all: self.script.all,
             };
             let simulation = decide::simulate(&self.model, &script)
@@ -105,7 +119,7 @@ impl Simulator {
     }
 
     fn system(&self) -> System<'_> {
-        let system = decide::reference(&self.model).expect("a simulator has an untimed model");
+        let system = System::new(&self.model);
         self.watches.iter().fold(system.with_logs(), |system, (watch, _)| system.watching(watch))
     }
 
@@ -123,72 +137,54 @@ impl Simulator {
             }
         };
         let mut trace = self.narrator().trace(&ending.trace);
-        if !self.watches.is_empty() {
-            trace =
-                Trace { loop_start: trace.loop_start, ..self.trace(&self.retrace(&ending.trace)) };
+        let steps = std::iter::once(&ending.trace.start).chain(&ending.trace.steps);
+        let told = std::iter::once(&mut trace.start).chain(&mut trace.steps);
+        for ((told, step), state) in told.zip(steps).zip(&ending.states) {
+            told.watched = self.watched(state.as_ref(), &step.story);
         }
+        let now = ending.trace.until.unwrap_or(ending.trace.last().time);
         let told = !self.script.all || end != End::Rest || !self.watches.is_empty();
         Outcome {
             end,
             message,
             trace: told.then_some(trace),
-            ..Outcome::at(&ending.snapshot, ending.log.clone(), &self.narrator())
+            ..Outcome::at(&ending.snapshot, now, ending.log.clone(), &self.narrator())
         }
     }
 
-    /// The steps of a scripted run with their whole states, in which watches can be evaluated.
-    fn retrace(&self, trace: &decide::Trace) -> Vec<semantics::Step> {
-        let system = self.system().without_environment();
-        let mut events = self.deliveries.iter().cloned();
-        let mut state = None;
-        let mut steps = Vec::new();
-        for wanted in std::iter::once(&trace.start).chain(&trace.steps) {
-            while let Some(resting) = state.as_ref().filter(|it| system.steps(it).is_empty()) {
-                let (object, message) = events.next().expect("a run at rest goes on by an event");
-                state = Some(
-                    system.post(resting, object, message).expect("the run got past this event"),
-                );
-            }
-            let mut taken = system.replay(state.as_ref(), &wanted.label).into_iter();
-            let step =
-                taken.find(|it| TraceStep::from(it).after == wanted.after).expect("a run replays");
-            state = step.outcome.clone().ok();
-            steps.push(step);
-        }
-        steps
-    }
-
-    /// `steps` begins with the start.
-    fn trace(&self, steps: &[semantics::Step]) -> Trace {
-        let before =
-            std::iter::once(None).chain(steps.iter().map(|it| Some(TraceStep::from(it).after)));
+    /// `steps` begins with the start. After the last, time has passed until `now`.
+    fn trace(&self, steps: &[Timed], now: i64) -> Trace {
         let narrator = self.narrator();
-        let mut told = steps
-            .iter()
-            .zip(before)
-            .map(|(step, before)| self.step(&narrator, step, before.as_ref()));
-        Trace {
-            start: told.next().expect("a run has a start"),
-            steps: told.collect(),
+        let mut run = steps.iter().map(|it| TraceStep { time: it.time, ..(&it.step).into() });
+        let mut trace = narrator.trace(&decide::Trace {
+            start: run.next().expect("a run has a start"),
+            steps: run.collect(),
             loop_start: None,
             shortest: false,
-            until: None,
-            time_unit: None,
-            several_objects: narrator.several_objects(),
+            until: steps.last().is_some_and(|last| last.time < now).then_some(now),
+        });
+        let told = std::iter::once(&mut trace.start).chain(&mut trace.steps);
+        for (told, Timed { step, .. }) in told.zip(steps) {
+            told.watched = self.watched(step.outcome.as_ref().ok(), &step.story);
         }
+        trace
     }
 
-    fn step(&self, narrator: &Narrator, step: &semantics::Step, before: Option<&Snapshot>) -> Step {
-        let mut told = narrator.step(&step.into(), before);
-        let Ok(state) = &step.outcome else { return told };
-        for (text, (watch, ty)) in self.script.watch.iter().zip(&self.watches) {
-            let value = match self.system().evaluate(watch, state, Some(&step.story))[..] {
-                [Ok(value)] => narrator.value(ty, value),
+    fn step(&self, narrator: &Narrator, Timed { step, time }: &Timed, before: Option<&Snapshot>) -> Step {
+        let told = narrator.step(&TraceStep { time: *time, ..step.into() }, before);
+        Step { watched: self.watched(step.outcome.as_ref().ok(), &step.story), ..told }
+    }
+
+    /// The value of each watch in the state that a step led to, if it led to one.
+    fn watched(&self, state: Option<&SystemState>, story: &Story) -> BTreeMap<String, Value> {
+        let value = |(text, (watch, ty)): (&String, &(Expr, Type))| {
+            let value = match self.system().evaluate(watch, state?, Some(story))[..] {
+                [Ok(value)] => self.narrator().value(ty, value),
                 [Err(_)] => Value::Name("(no value)".to_owned()),
                 _ => Value::Name("?".to_owned()),
             };
-            told.watched.insert(text.clone(), value);
-        }
-        told
+            Some((text.clone(), value))
+        };
+        self.script.watch.iter().zip(&self.watches).filter_map(value).collect()
     }
 }

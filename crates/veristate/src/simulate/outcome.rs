@@ -10,7 +10,7 @@ use crate::narrate::Narrator;
 use crate::render::json;
 use crate::render::printable::printable;
 use crate::report::VERSION;
-use crate::{Trace, Value, Verdict};
+use crate::{Time, Trace, Value, Verdict};
 
 /// The outcomes of a script or a replay. It prints as text.
 #[derive(Clone, Debug, Serialize)]
@@ -34,6 +34,9 @@ pub struct Outcome {
     pub active: Vec<String>,
     pub variables: BTreeMap<String, Value>,
     pub log: Vec<String>,
+    /// `None` in a model with no time.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub time: Option<Time>,
     /// The pools that are not empty, oldest event first.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub pools: BTreeMap<String, Vec<String>>,
@@ -88,11 +91,12 @@ impl Simulation {
 
 impl Outcome {
     /// A run that has come to rest at `snapshot`.
-    pub(super) fn at(snapshot: &Snapshot, log: Vec<String>, narrator: &Narrator) -> Self {
+    pub(super) fn at(snapshot: &Snapshot, now: i64, log: Vec<String>, narrator: &Narrator) -> Self {
         Self {
             active: narrator.leaves(snapshot),
             variables: narrator.variables(snapshot, |_| true),
             log,
+            time: narrator.time(now),
             pools: narrator.pools(snapshot),
             end: End::Rest,
             message: None,
@@ -126,6 +130,7 @@ impl fmt::Display for Outcome {
         let pools =
             self.pools.iter().map(|(object, events)| format!("{object}: [{}]", events.join(", ")));
         let lines = [
+            ("time", self.time.iter().map(Time::to_string).collect()),
             ("active", self.active.join(", ")),
             ("variables", variables.collect::<Vec<_>>().join(", ")),
             ("pools", pools.collect::<Vec<_>>().join(", ")),

@@ -35,13 +35,17 @@ pub struct SavedTrace {
     pub start: SavedStep,
     pub steps: Vec<SavedStep>,
     pub loop_start: Option<usize>,
+    pub until: Option<i64>,
 }
 
-/// What a saved step leaves out may be anything, apart from its event and its violation.
+/// What a saved step leaves out may be anything, apart from its event and its violation. With no
+/// time, it comes at once.
 #[derive(Default, Deserialize)]
 pub struct SavedStep {
     object: Option<String>,
     event: Option<String>,
+    pub time: Option<i64>,
+    arrived: Option<String>,
     active: Option<Vec<String>>,
     sent: Option<Vec<String>>,
     changed: Option<BTreeMap<String, serde_json::Value>>,
@@ -103,7 +107,7 @@ impl SavedStep {
     }
 
     pub fn has_event_of(&self, step: &Step) -> bool {
-        self.event == step.event && (self.object.is_none() || self.object == step.object)
+        (&self.event, &self.arrived) == (&step.event, &step.arrived) && (self.object.is_none() || self.object == step.object)
     }
 
     /// How `step`, which takes the same event, turns out differently.

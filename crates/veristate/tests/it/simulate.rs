@@ -94,3 +94,66 @@ fn a_violation_that_is_cured_no_longer_replays() {
     folder.write("coin.vsm", COIN.replace("spins += 1", "spins = 1"));
     folder.run("simulate coin.vsm --replay saved.json").exits(1).says("step 2");
 }
+
+const KETTLE: &str = "\
+signal on, whistle
+machine Kettle {
+  initial -> Cold
+  state Cold { on whistle / log \"whistle\" }
+  state Heating
+  Cold -> Heating : on
+  Heating -> Cold : after(2min..3min) / send whistle after 500ms
+}
+";
+
+fn kettle() -> Folder {
+    Folder::with(&[("kettle.vsm", KETTLE)])
+}
+
+#[test]
+fn time_passes_by_hand() {
+    let typed = "w\n1\nw 5\nw 1h\nw 30s\nu\nw\nw 10s\n1\nw\nw\nt\nq\n";
+    assert_snapshot!(kettle().converse(&["simulate", "kettle.vsm"], typed));
+}
+
+#[test]
+fn a_script_waits_between_its_events() {
+    assert_snapshot!(kettle().run("simulate kettle.vsm --wait 1s --send on --wait 100h --send on"));
+}
+
+#[test]
+fn a_timer_expires_at_any_moment_of_its_interval_on_each_engine() {
+    for engine in ["auto", "reference", "interpreter"] {
+        let line = "simulate kettle.vsm --send on --wait 150s --all --format json --engine";
+        let report = kettle().run(&format!("{line} {engine}")).exits(0).json();
+        let outcomes = report["outcomes"].as_array().unwrap().iter();
+        let ends = Vec::from_iter(outcomes.map(|it| json!([it["time"], it["active"][0], it["log"]])));
+        let wanted = json!([
+            [150_000, "Kettle.Cold", []],
+            [150_000, "Kettle.Cold", ["whistle"]],
+            [150_000, "Kettle.Heating", []]
+        ]);
+        assert_eq!(json!(ends), wanted);
+    }
+}
+
+#[test]
+fn a_wait_has_the_units_of_the_model() {
+    kettle().run("simulate kettle.vsm --wait 5").exits(2).says("`ms`, `s`");
+    coin().run("simulate coin.vsm --wait 5").exits(2).says("no timer");
+}
+
+#[test]
+fn a_replay_keeps_to_the_saved_times() {
+    let folder = kettle();
+    let replay = |steps, until| {
+        let trace = json!({"steps": steps, "until": until});
+        folder.write("saved.json", json!({"results": [{"id": "it", "trace": trace}]}).to_string());
+        folder.run("simulate kettle.vsm --replay saved.json")
+    };
+    let cooling_at = |time| json!([{"event": "on", "time": 1000}, {"time": time}]);
+    replay(cooling_at(121_000), 121_500).exits(0).says("until 121500ms");
+    replay(cooling_at(121_000), 121_501).exits(1).says("time can no longer pass");
+    replay(cooling_at(120_999), 121_000).exits(1).says("no such step");
+    replay(cooling_at(181_001), 181_001).exits(1).says("time cannot pass until 181001ms");
+}

@@ -9,6 +9,7 @@ use veristate::{AfterError, Engine, Format, Notation, Options};
 
 use crate::monitor::MonitorArguments;
 use crate::tests::TestsArguments;
+use crate::simulate::Cues;
 
 const EXIT_STATUS: &str = "\
 Exit status:
@@ -166,9 +167,8 @@ pub struct Spreading {
 pub struct SimulateArguments {
     /// A model, or a file with a diagram
     pub file: PathBuf,
-    /// Send an event once the system is at rest, such as coin, take(2) or door.kick
-    #[arg(long, value_name = "EVENT")]
-    pub send: Vec<String>,
+    #[command(flatten)]
+    pub cues: Cues,
     /// Follow every possible run, and list each distinct outcome once
     #[arg(long)]
     pub all: bool,
@@ -176,7 +176,7 @@ pub struct SimulateArguments {
     #[arg(long, value_name = "EXPR")]
     pub watch: Vec<String>,
     /// Take the steps of a trace that `check --format json` saved
-    #[arg(long, value_name = "REPORT.json", conflicts_with_all = ["send", "all", "engine"])]
+    #[arg(long, value_name = "REPORT.json", conflicts_with_all = ["send", "wait", "all", "engine"])]
     pub replay: Option<PathBuf>,
     /// The id or subject of the result to replay [default: the first error]
     #[arg(long, value_name = "ID", requires = "replay")]
