@@ -10,7 +10,8 @@ use crate::output;
 
 const HELP: &str =
     "Type the number of a step to take it, `u` to undo, `t` for the run so far, or `q` to quit.\n";
-const HELP_WITH_TIME: &str = "`w` waits for the next timer, and `w 5` or `w 2s` lets that much time pass.\n";
+const HELP_WITH_TIME: &str =
+    "`w` waits for the next timer, and `w 5` or `w 2s` lets that much time pass.\n";
 
 /// `--send` and `--wait`, whose order among each other matters.
 pub struct Cues {
@@ -23,7 +24,9 @@ impl Args for Cues {
         let cue = |name: &'static str| Arg::new(name).long(name).action(ArgAction::Append);
         let send = "Send an event once the system is at rest, such as coin, take(2) or door.kick";
         let wait = "Let time pass before the next --send or the end, such as 5 or 2s";
-        command.arg(cue("send").value_name("EVENT").help(send)).arg(cue("wait").value_name("TIME").help(wait))
+        command
+            .arg(cue("send").value_name("EVENT").help(send))
+            .arg(cue("wait").value_name("TIME").help(wait))
     }
 
     fn augment_args_for_update(command: Command) -> Command {
@@ -86,7 +89,9 @@ fn converse(mut session: Session) -> io::Result<()> {
                 session.trace().map_or("No step has been taken.\n".to_owned(), |it| it.to_string())
             }
             "w" | "wait" => wait(&mut session, None),
-            other if let Some(("w" | "wait", length)) = other.split_once(' ') => wait(&mut session, Some(length.trim())),
+            other if let Some(("w" | "wait", length)) = other.split_once(' ') => {
+                wait(&mut session, Some(length.trim()))
+            }
             other => match other.parse::<usize>() {
                 Ok(number) if session.take(number.wrapping_sub(1)) => session.to_string(),
                 Ok(number) => format!("There is no step {number}.\n"),
@@ -101,6 +106,9 @@ fn converse(mut session: Session) -> io::Result<()> {
 fn wait(session: &mut Session, length: Option<&str>) -> String {
     match session.wait(length) {
         Ok(()) => session.to_string(),
-        Err(remark) => remark.to_string(),
+        Err(remark) => match &remark.hint {
+            Some(hint) => format!("{remark}: {hint}\n"),
+            None => format!("{remark}\n"),
+        },
     }
 }
