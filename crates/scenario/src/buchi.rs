@@ -10,7 +10,7 @@ use veristate_model::checked::scenario::Scenario;
 use veristate_model::run::MessageEnd;
 
 use crate::automaton::Automaton;
-use crate::term::{EMPTY, Truth};
+use crate::term::Truth;
 use crate::{Event, TooLarge};
 
 /// Each edge names each proposition, and the text grows with their product.
@@ -38,9 +38,8 @@ pub fn buchi(scenario: &Scenario, lag: usize) -> Result<Export, TooLarge> {
     let (mut rows, mut edges) = (Vec::<Row>::new(), 0);
     while let Some(&state) = states.get_index(rows.len()) {
         let mut row = Vec::new();
-        let is_finished = automaton.term(state) == EMPTY && automaton.accepts(state, Truth::EITHER);
         let expected = automaton.expected(state, Truth::EITHER);
-        for (proposition, event) in events.iter().enumerate().filter(|_| !is_finished) {
+        for (proposition, event) in events.iter().enumerate() {
             let mut targets = Vec::from_iter(automaton.skip(state, event));
             if expected.iter().any(|&drawn| event.is_drawn_as(drawn, scenario)) {
                 targets.extend(automaton.take(state, event, Truth::EITHER).iter().map(|it| it.1));
