@@ -101,7 +101,7 @@ impl Diagram {
             span,
             counts: Counts::default(),
             model: None,
- interaction: None,
+            interaction: None,
             is_sketch: false,
             assumptions: vec![],
             diagnostics: vec![],

@@ -39,7 +39,10 @@ impl System<'_> {
             let journal = Journal { chooser, guide: None, notes: Vec::new() };
             let mut execution = Execution { model, progress, journal };
             let is_admitted = execution.admit(id, arguments).ok()?;
-            match execution.offer(Envelope { message: message.clone(), caller: None, route: None }).ok()? {
+            match execution
+                .offer(Envelope { message: message.clone(), caller: None, route: None })
+                .ok()?
+            {
                 Offer::Ignored => Some(Untaken::Ignored),
                 Offer::Deferred if is_admitted => {
                     let posted = self.post(&execution.progress.system, object, message.clone());

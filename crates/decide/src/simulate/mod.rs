@@ -198,7 +198,8 @@ impl Walk<'_> {
         self.times.push(before.now);
         let is_entered = match step.outcome {
             Ok(state) => {
-                let clocks = before.after(self.replay.last_steps().next().expect("a step was taken"));
+                let clocks =
+                    before.after(self.replay.last_steps().next().expect("a step was taken"));
                 self.enter((self.without_clock_changes(state), clocks), log, true)?
             }
             Err(_) => {
@@ -279,7 +280,8 @@ impl Walk<'_> {
             log.extend_from_slice(&step.story.log);
         }
         trace.until = Some(self.clocks().now).filter(|&now| now > trace.last().time);
-        let own = self.replay.steps(0).into_iter().filter(|it| self.tester(&it.label.cause).is_none());
+        let own =
+            self.replay.steps(0).into_iter().filter(|it| self.tester(&it.label.cause).is_none());
         let states = own.map(|step| step.outcome.clone().ok()).collect();
         Ending { end, snapshot, log, trace, states }
     }

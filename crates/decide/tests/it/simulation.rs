@@ -14,8 +14,12 @@ fn endings(text: &str, events: &str, all: bool) -> Vec<(End, String, String)> {
         (ObjectId(0), Message { event, arguments: Vec::new() })
     };
     let run = |&engine| {
-        let script =
-            Script { engine, events: events.split_whitespace().map(message).collect(), all, ..Script::default() };
+        let script = Script {
+            engine,
+            events: events.split_whitespace().map(message).collect(),
+            all,
+            ..Script::default()
+        };
         let simulation = simulate(&model, &script).unwrap();
         assert_eq!(simulation.cut_short, None);
         simulation

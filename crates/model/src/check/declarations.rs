@@ -81,9 +81,9 @@ impl<'a> Declarations<'a> {
                 Item::Signal(event) | Item::Operation(event) => ("event", &event.name),
                 Item::Function(function) => ("function", &function.name),
                 Item::Scenario(name, interaction) => {
- this.scenarios.add(name, interaction);
- continue;
-}
+                    this.scenarios.add(name, interaction);
+                    continue;
+                }
                 Item::Check(check) => ("requirement", &check.name),
                 Item::Option(name, _) => ("option", name),
                 Item::Environment(_) => continue,
@@ -131,7 +131,11 @@ impl<'a> Declarations<'a> {
             Item::Function(function) => {
                 self.functions.insert(name, function);
             }
-            Item::Scenario(..) | Item::Check(_) | Item::Option(..) | Item::Environment(_) | Item::Import(_) => {}
+            Item::Scenario(..)
+            | Item::Check(_)
+            | Item::Option(..)
+            | Item::Environment(_)
+            | Item::Import(_) => {}
         }
     }
 

@@ -45,8 +45,8 @@ pub use self::scenario::scenario_of_text;
 use self::scope::{Meaning, Scope};
 use self::types::{Ty, Typed};
 use crate::arena::IdMap;
-use crate::checked::{CheckedModel, EventId, Expr, ObjectId, Type, UnknownId};
 use crate::checked::scenario::Scenario;
+use crate::checked::{CheckedModel, EventId, Expr, ObjectId, Type, UnknownId};
 use crate::run::Message;
 use crate::syntax::{self, Item};
 use crate::{Diagnostic, FileId, Span};
@@ -220,8 +220,15 @@ impl<'a> Checker<'a> {
         let watches = settings.watches.iter().flat_map(|watch| self.watch(watch)).collect();
         let deliveries =
             settings.deliveries.iter().flat_map(|delivery| self.delivery(delivery)).collect();
-        let scenarios = settings.scenarios.iter().flat_map(|name| self.scenario_by_itself(name)).collect();
-        Checked { model: Some(self.take_model()), watches, deliveries, scenarios, diagnostics: Vec::new() }
+        let scenarios =
+            settings.scenarios.iter().flat_map(|name| self.scenario_by_itself(name)).collect();
+        Checked {
+            model: Some(self.take_model()),
+            watches,
+            deliveries,
+            scenarios,
+            diagnostics: Vec::new(),
+        }
     }
 
     fn require_objects(&mut self, file: &syntax::File) {

@@ -86,7 +86,9 @@ impl<'a> Checker<'a> {
             }
             Syntax::Ltl(formula) => Property::Ltl(self.formula(formula)?),
             Syntax::Ctl(formula) => Property::Ctl(self.formula(formula)?),
-            Syntax::Scenario(name, modality) => Property::Scenario(self.scenario(name)?.into(), *modality),
+            Syntax::Scenario(name, modality) => {
+                Property::Scenario(self.scenario(name)?.into(), *modality)
+            }
         })
     }
 

@@ -89,8 +89,8 @@ fn bounds(words: &Text) -> Option<(Rounds, Text)> {
     }
     let number = |digits: &str| digits.parse().unwrap_or(u32::MAX);
     let least = number(&found["least"]);
-    let most = found.name("most").map_or(Some(least), |it| {
-        Some(it.as_str()).filter(|most| *most != "*").map(number)
-    });
+    let most = found
+        .name("most")
+        .map_or(Some(least), |it| Some(it.as_str()).filter(|most| *most != "*").map(number));
     Some((Rounds { least, most }, words.part(rest.range())))
 }

@@ -105,12 +105,17 @@ impl<'a> Builder<'a> {
         let all = fragments.iter().flat_map(Fragment::messages);
         let on_it: Vec<_> = all.filter(|it| [it.sender, it.receiver].contains(&lifeline)).collect();
         if on_it.len() != ends.len() || !on_it.into_iter().all(is_own) {
-            let message = "other messages cross those of this coregion, so its bounds are not exact";
+            let message =
+                "other messages cross those of this coregion, so its bounds are not exact";
             self.diagnostics.push(not_understood(node.span(), message));
         }
         let guard = lifeline.map(|id| node.text(&self.interaction.lifelines[id].name));
         let operands = vec![Operand { guard, fragments }];
-        above.push(Fragment::Combined { operator: Operator::Coregion, operands, span: node.span() });
+        above.push(Fragment::Combined {
+            operator: Operator::Coregion,
+            operands,
+            span: node.span(),
+        });
     }
 
     fn fragment(&mut self, part: Node<'a>) -> Option<Fragment> {

@@ -16,7 +16,8 @@ use std::collections::HashSet;
 
 use parser::{Names, Parser};
 use veristate_model::syntax::{
-    Behavior, Delivery, EventPattern, Expr, File, Item, Label, Member, Name, Path, Requirement, Trigger,
+    Behavior, Delivery, EventPattern, Expr, File, Item, Label, Member, Name, Path, Requirement,
+    Trigger,
 };
 use veristate_model::{Diagnostic, FileId, Span};
 

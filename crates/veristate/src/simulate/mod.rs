@@ -170,7 +170,12 @@ impl Simulator {
         trace
     }
 
-    fn step(&self, narrator: &Narrator, Timed { step, time }: &Timed, before: Option<&Snapshot>) -> Step {
+    fn step(
+        &self,
+        narrator: &Narrator,
+        Timed { step, time }: &Timed,
+        before: Option<&Snapshot>,
+    ) -> Step {
         let told = narrator.step(&TraceStep { time: *time, ..step.into() }, before);
         Step { watched: self.watched(step.outcome.as_ref().ok(), &step.story), ..told }
     }

@@ -58,7 +58,8 @@ impl Simulator {
         }
         if let (Some(until), Some(level)) = (saved.until, levels.last_mut()) {
             let Ok(mut lasting) = self.after_waiting(level, until) else {
-                let message = format!("time can no longer pass until {}", self.model.show_time(until));
+                let message =
+                    format!("time can no longer pass until {}", self.model.show_time(until));
                 return self.ended(&levels, End::Diverged, message, None);
             };
             level.swap(0, lasting.swap_remove(0).0);
@@ -71,11 +72,16 @@ impl Simulator {
     fn after_waiting(&self, level: &[Fit], time: i64) -> Result<Vec<(usize, SystemState)>, String> {
         let system = self.system();
         let later = |(at, Fit { taken, .. }): (usize, &Fit)| {
-            Some((at, system.advance(taken.step.outcome.as_ref().ok()?, time.checked_sub(taken.time)?)?))
+            Some((
+                at,
+                system.advance(taken.step.outcome.as_ref().ok()?, time.checked_sub(taken.time)?)?,
+            ))
         };
         let states = Vec::from_iter(level.iter().enumerate().filter_map(later));
         match states.is_empty() {
-            true if level.iter().all(|it| it.taken.step.outcome.is_err()) => Err(NO_STEP.to_owned()),
+            true if level.iter().all(|it| it.taken.step.outcome.is_err()) => {
+                Err(NO_STEP.to_owned())
+            }
             true => Err(format!("time cannot pass until {}", self.model.show_time(time))),
             false => Ok(states),
         }
@@ -107,16 +113,14 @@ impl Simulator {
                 }
                 match wanted.difference(&told) {
                     Some(difference) => instead = instead.or(Some(difference)),
-                    None if seen.insert(step.outcome.clone()) => fits.push(Fit { taken: Timed { step, time }, before }),
+                    None if seen.insert(step.outcome.clone()) => {
+                        fits.push(Fit { taken: Timed { step, time }, before })
+                    }
                     None => {}
                 }
             }
         }
-        if fits.is_empty() {
-            Err(instead.unwrap_or_else(|| NO_STEP.to_owned()))
-        } else {
-            Ok(fits)
-        }
+        if fits.is_empty() { Err(instead.unwrap_or_else(|| NO_STEP.to_owned())) } else { Ok(fits) }
     }
 
     /// `whole` is the saved trace, if it was followed to its end.
@@ -136,7 +140,13 @@ impl Simulator {
         let mut steps: Vec<_> = levels.iter().rev().map(&mut back).collect();
         steps.reverse();
         if steps.is_empty() {
-            steps.extend(self.system().initial_steps().into_iter().take(1).map(|step| Timed { step, time: 0 }));
+            steps.extend(
+                self.system()
+                    .initial_steps()
+                    .into_iter()
+                    .take(1)
+                    .map(|step| Timed { step, time: 0 }),
+            );
         }
         let log = steps.iter().flat_map(|it| it.step.story.log.iter().cloned()).collect();
         let last = steps.last().expect("a model has a way to start");

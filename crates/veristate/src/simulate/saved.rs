@@ -107,7 +107,8 @@ impl SavedStep {
     }
 
     pub fn has_event_of(&self, step: &Step) -> bool {
-        (&self.event, &self.arrived) == (&step.event, &step.arrived) && (self.object.is_none() || self.object == step.object)
+        (&self.event, &self.arrived) == (&step.event, &step.arrived)
+            && (self.object.is_none() || self.object == step.object)
     }
 
     /// How `step`, which takes the same event, turns out differently.

@@ -141,7 +141,8 @@ impl fmt::Display for Session<'_> {
             let log = self.taken.iter().flat_map(|it| it.step.story.log.iter().cloned());
             let after = TraceStep::from(&last.step).after;
             Outcome::at(&after, self.now(), log.collect(), &narrator).fmt(f)?;
-            for timer in self.state().iter().flat_map(|it| time::timers(&self.simulator.model, it)) {
+            for timer in self.state().iter().flat_map(|it| time::timers(&self.simulator.model, it))
+            {
                 writeln!(f, "timer:     {}", printable(&timer))?;
             }
             for (text, value) in self.simulator.step(&narrator, last, None).watched {

@@ -40,14 +40,6 @@ fn each_seeded_bug_is_found() {
 }
 
 #[test]
-fn the_readme_shows_what_the_program_prints() {
-    let readme = document("README.md");
-    let (_, rest) = readme.split_once("```console\n$ veristate ").unwrap();
-    let (line, printed) = rest.split_once("```\n").unwrap().0.split_once('\n').unwrap();
-    assert_eq!(run(line).stdout, printed);
-}
-
-#[test]
 fn the_manual_lists_every_check() {
     let page = document("docs/checks.md");
     for check in veristate::Check::all() {

@@ -9,8 +9,11 @@ mod folders;
 mod formats;
 mod input;
 mod limits;
+#[cfg(unix)]
+mod manual;
 mod program;
 mod report;
 mod round_trip;
 mod selection;
+mod shell;
 mod simulate;

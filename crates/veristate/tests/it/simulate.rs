@@ -127,7 +127,8 @@ fn a_timer_expires_at_any_moment_of_its_interval_on_each_engine() {
         let line = "simulate kettle.vsm --send on --wait 150s --all --format json --engine";
         let report = kettle().run(&format!("{line} {engine}")).exits(0).json();
         let outcomes = report["outcomes"].as_array().unwrap().iter();
-        let ends = Vec::from_iter(outcomes.map(|it| json!([it["time"], it["active"][0], it["log"]])));
+        let ends =
+            Vec::from_iter(outcomes.map(|it| json!([it["time"], it["active"][0], it["log"]])));
         let wanted = json!([
             [150_000, "Kettle.Cold", []],
             [150_000, "Kettle.Cold", ["whistle"]],

@@ -11,7 +11,9 @@ use crate::checked::scenario::{
     Party, Prose, ProseKind, Scenario, Topic,
 };
 use crate::syntax::Name;
-use crate::syntax::interaction::{self as drawn, Interaction, MAX_FRAGMENT_DEPTH, Operand, Operator};
+use crate::syntax::interaction::{
+    self as drawn, Interaction, MAX_FRAGMENT_DEPTH, Operand, Operator,
+};
 use crate::{Diagnostic, Span};
 
 /// Messages and fragments in one diagram, with those of the diagrams that it refers to.
@@ -51,7 +53,12 @@ struct Resolver<'r, 'a> {
 }
 
 impl<'a> Resolver<'_, 'a> {
-    fn diagram(&mut self, name: &Name, it: &'a Interaction, depth: usize) -> Outcome<Vec<Fragment>> {
+    fn diagram(
+        &mut self,
+        name: &Name,
+        it: &'a Interaction,
+        depth: usize,
+    ) -> Outcome<Vec<Fragment>> {
         let lifelines = it.lifelines.map(|lifeline| self.lifeline(lifeline));
         let named = all(lifelines.values().copied());
         self.open.push((name.span, lifelines));
@@ -92,7 +99,9 @@ impl<'a> Resolver<'_, 'a> {
                 let what = format!("has more than {MAX_PARTS} messages and fragments");
                 return Err(self.too_large(what));
             } else if depth > MAX_FRAGMENT_DEPTH {
-                return Err(self.too_large(format!("is nested more than {MAX_FRAGMENT_DEPTH} deep")));
+                return Err(
+                    self.too_large(format!("is nested more than {MAX_FRAGMENT_DEPTH} deep"))
+                );
             }
             match fragment {
                 drawn::Fragment::Message(message) => current.push(self.message(message)),
@@ -304,7 +313,8 @@ impl<'a> Resolver<'_, 'a> {
             return Err(self.names.report().error(span, message, "list them, as in `{a, b}`"));
         };
         let mut topics = all(heading.names.iter().map(|name| self.names.topic(name)))?;
-        let reply = |it: &Topic| if let Topic::Event(op) = it { Some(Topic::Reply(*op)) } else { None };
+        let reply =
+            |it: &Topic| if let Topic::Event(op) = it { Some(Topic::Reply(*op)) } else { None };
         topics.extend(Vec::from_iter(topics.iter().filter_map(reply)));
         let arrows = self.scenario.arrows.values().skip(first);
         let ends: BTreeSet<_> = arrows.flat_map(|it| [it.sender, it.receiver]).flatten().collect();

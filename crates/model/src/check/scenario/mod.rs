@@ -104,8 +104,8 @@ impl<'a> Names<'a> for MereText {
     }
 
     fn is_operation(&self, _: EventId) -> bool {
- false
-}
+        false
+    }
 
     fn topic(&mut self, name: &Name) -> Outcome<Topic> {
         Ok(Topic::Text(name.text.clone()))

@@ -80,7 +80,8 @@ impl<'a> Names<'a> for Checker<'a> {
             None if lifeline.is_actor => Ok(Party::Environment),
             None => {
                 let name = &lifeline.name;
-                let error = Diagnostic::error(lifeline.span, format!("there is no object `{name}`"));
+                let error =
+                    Diagnostic::error(lifeline.span, format!("there is no object `{name}`"));
                 let cure = match objects.values().find(|it| it.machine == *name) {
                     Some(it) => format!("`{name}` is a machine; name its object `{}`", it.name),
                     None => format!("if it is the environment, declare it as `actor {name}`"),
@@ -92,8 +93,8 @@ impl<'a> Names<'a> for Checker<'a> {
     }
 
     fn is_operation(&self, event: EventId) -> bool {
- self.declarations.events[event].is_operation
-}
+        self.declarations.events[event].is_operation
+    }
 
     fn topic(&mut self, name: &Name) -> Outcome<Topic> {
         self.event(name).map(Topic::Event)

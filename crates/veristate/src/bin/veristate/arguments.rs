@@ -8,10 +8,10 @@ use clap::{Args, Parser, Subcommand, ValueEnum};
 use veristate::{AfterError, Engine, Format, Notation, Options};
 
 use crate::monitor::MonitorArguments;
-use crate::tests::TestsArguments;
 use crate::simulate::Cues;
+use crate::tests::TestsArguments;
 
-const EXIT_STATUS: &str = "\
+pub const EXIT_STATUS: &str = "\
 Exit status:
   0  The search was complete and found no error
   1  An error: a violated check, or an ill-formed diagram
@@ -48,6 +48,13 @@ pub enum Command {
         /// A check, such as `deadlock`; without one, all are listed
         id: Option<String>,
     },
+    /// Print the script with which a shell completes commands and flags
+    Completions {
+        #[arg(value_enum, ignore_case = true)]
+        shell: clap_complete::Shell,
+    },
+    /// Print the manual page, for `man -l -` or a folder man1
+    Man,
 }
 
 #[derive(Args)]

@@ -10,6 +10,7 @@ mod output;
 mod processes;
 mod progress;
 mod secret;
+mod shell;
 mod simulate;
 mod tests;
 
@@ -50,6 +51,8 @@ fn run(command: Command) -> io::Result<Verdict> {
         Command::Tests(arguments) => tests::run(arguments),
         Command::Monitor(arguments) => monitor::run(arguments),
         Command::Explain { id } => explain(id.as_deref()),
+        Command::Completions { shell } => shell::completions(shell),
+        Command::Man => shell::manual(),
     }
 }
 

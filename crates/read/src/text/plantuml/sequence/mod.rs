@@ -66,7 +66,7 @@ impl Sequence {
             Statement::Reference { over, name } => {
                 self.mention(over);
                 let Text { text, span } = text(name.as_ref(), span);
- self.builder.push(Fragment::Reference(Name::new(text, span)));
+                self.builder.push(Fragment::Reference(Name::new(text, span)));
             }
             Statement::Common(Common::Note(Note {
                 place: Place::Beside { names, .. }, ..
