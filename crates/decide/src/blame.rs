@@ -145,6 +145,7 @@ fn subject(context: &Context, goal: Goal, last: Option<&TraceStep>) -> Subject {
                 Purpose::Breach(id)
                 | Purpose::Aim(id)
                 | Purpose::Home(id)
+                | Purpose::Proposition(id)
                 | Purpose::Premise(id) => Subject::Requirement(id),
             }
         }

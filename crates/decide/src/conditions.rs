@@ -3,7 +3,7 @@
 use veristate_model::Span;
 use veristate_model::checked::{CheckedModel, Expr, ExprKind, Property, RequirementId, VertexId};
 
-use crate::{BuiltIn, Check, Settings};
+use crate::{BuiltIn, Check, Propositions, Settings, premise, temporal};
 
 #[derive(Clone, Debug)]
 pub struct Condition {
@@ -23,15 +23,20 @@ pub enum Purpose {
     Aim(RequirementId),
     /// What an `always reachable` asks for.
     Home(RequirementId),
-    /// The premise of an `always (P implies Q)`.
+    /// Where this is never true, the requirement holds for an empty reason.
     Premise(RequirementId),
+    /// One of the [`Propositions`] of a requirement on runs. They come in the order of their numbers.
+    Proposition(RequirementId),
 }
 
 impl Purpose {
     pub fn check(self) -> Check {
         match self {
             Purpose::Invariant(..) => BuiltIn::Invariant.into(),
-            Purpose::Breach(id) | Purpose::Aim(id) | Purpose::Home(id) => Check::Requirement(id),
+            Purpose::Breach(id)
+            | Purpose::Aim(id)
+            | Purpose::Home(id)
+            | Purpose::Proposition(id) => Check::Requirement(id),
             Purpose::Premise(_) => BuiltIn::Vacuous.into(),
         }
     }
@@ -52,21 +57,29 @@ impl Condition {
             }
         }
         for (id, requirement) in model.requirements.iter() {
-            let own = match &requirement.property {
-                Property::Always(claim) => Self::new(negation(claim), Purpose::Breach(id)),
-                Property::Never(claim) => Self::new(claim.clone(), Purpose::Breach(id)),
-                Property::Reachable(aim) => Self::new(aim.clone(), Purpose::Aim(id)),
-                Property::AlwaysReachable(home) => Self::new(home.clone(), Purpose::Home(id)),
-                _ => continue,
-            };
-            all.extend(settings.wants(Check::Requirement(id)).then_some(own));
-            if let Property::Always(claim) = &requirement.property
-                && settings.wants(BuiltIn::Vacuous)
-            {
-                all.extend(premise(claim).map(|it| Self::new(it, Purpose::Premise(id))));
+            if settings.wants(Check::Requirement(id)) {
+                all.extend(Self::of_requirement(id, &requirement.property));
+            }
+            if settings.wants(BuiltIn::Vacuous) {
+                let premise = premise::of(&requirement.property);
+                all.extend(premise.map(|it| Self::new(it, Purpose::Premise(id))));
             }
         }
         all
+    }
+
+    fn of_requirement(id: RequirementId, property: &Property) -> Vec<Self> {
+        match property {
+            Property::Always(claim) => vec![Self::new(negation(claim), Purpose::Breach(id))],
+            Property::Never(claim) => vec![Self::new(claim.clone(), Purpose::Breach(id))],
+            Property::Reachable(aim) => vec![Self::new(aim.clone(), Purpose::Aim(id))],
+            Property::AlwaysReachable(home) => vec![Self::new(home.clone(), Purpose::Home(id))],
+            _ if temporal::decides(property) => {
+                let condition = |&it: &&Expr| Self::new(it.clone(), Purpose::Proposition(id));
+                Propositions::of(property.conditions()).conditions().iter().map(condition).collect()
+            }
+            _ => Vec::new(),
+        }
     }
 
     fn new(expression: Expr, purpose: Purpose) -> Self {
@@ -76,26 +89,10 @@ impl Condition {
     }
 }
 
-/// The `P` of `P implies Q`. Of several implications that must all hold, any of their premises.
-fn premise(claim: &Expr) -> Option<Expr> {
-    match &claim.kind {
-        ExprKind::Or(operands) => match &operands.first()?.kind {
-            ExprKind::Not(premise) => Some((**premise).clone()),
-            _ => None,
-        },
-        ExprKind::And(claims) => {
-            let premises: Vec<Expr> = claims.iter().map(premise).collect::<Option<_>>()?;
-            let span = premises.first()?.span;
-            Some(truth(ExprKind::Or(premises), span))
-        }
-        _ => None,
-    }
-}
-
 fn negation(operand: &Expr) -> Expr {
     truth(ExprKind::Not(Box::new(operand.clone())), operand.span)
 }
 
-fn truth(kind: ExprKind, span: Span) -> Expr {
+pub(crate) fn truth(kind: ExprKind, span: Span) -> Expr {
     Expr { kind, bounds: (0, 1), span }
 }

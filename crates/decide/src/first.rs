@@ -38,6 +38,9 @@ fn goals<'a>(context: &Context<'a>) -> Goals<'a> {
             settings.wants(BuiltIn::UnreachableState) || settings.wants(BuiltIn::DeadTransition)
         }
         (Goal::Fact(_) | Goal::Blocked(_), Some(check)) => settings.wants(check),
+        (Goal::Condition(index), _) => {
+            !matches!(conditions[index].purpose, Purpose::Proposition(_))
+        }
         _ => true,
     })
 }
@@ -60,6 +63,9 @@ pub(crate) fn pass(context: &Context) -> Result<Pass, Error> {
     let broken: BTreeSet<Check> = violations.filter_map(|goal| goal.breaks(conditions)).collect();
     let is_hidden = |check: &BuiltIn| broken.contains(&(*check).into()) && !settings.wants(*check);
     pass.search.hidden = BuiltIn::ALL.into_iter().filter(is_hidden).collect();
+    if pass.search.states == 0 && !pass.search.hidden.is_empty() {
+        pass.search.stopped.get_or_insert(Limit::NoStart);
+    }
     Ok(pass)
 }
 

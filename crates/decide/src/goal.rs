@@ -1,6 +1,6 @@
 //! What a search can find, and the numbers by which it knows these things.
 
-use std::sync::RwLock;
+use std::sync::{LazyLock, RwLock};
 
 use indexmap::IndexSet;
 use veristate_model::checked::VertexId;
@@ -40,7 +40,10 @@ impl Goal {
                 purpose @ (Purpose::Invariant(..) | Purpose::Breach(_)) => {
                     return Some(purpose.check());
                 }
-                Purpose::Aim(_) | Purpose::Home(_) | Purpose::Premise(_) => return None,
+                Purpose::Aim(_)
+                | Purpose::Home(_)
+                | Purpose::Premise(_)
+                | Purpose::Proposition(_) => return None,
             },
             // The requirement's own condition fails with its premise.
             Goal::FailedCondition(index, _) => match conditions[index].purpose {
@@ -64,15 +67,21 @@ impl Goal {
 
 /// The goals of one search. They are numbered as they are met, so no result may depend on a number.
 pub struct Goals<'a> {
-    is_wanted: Box<dyn Fn(Goal) -> bool + Sync + 'a>,
+    is_wanted: Box<dyn Fn(Goal) -> bool + Send + Sync + 'a>,
     met: RwLock<IndexSet<Goal>>,
 }
 
 const NO_PANIC: &str = "no thread panics while it numbers a goal";
 
 impl<'a> Goals<'a> {
-    pub fn new(is_wanted: impl Fn(Goal) -> bool + Sync + 'a) -> Self {
+    pub fn new(is_wanted: impl Fn(Goal) -> bool + Send + Sync + 'a) -> Self {
         Self { is_wanted: Box::new(is_wanted), met: RwLock::default() }
+    }
+
+    /// For a search that wants to hear of nothing.
+    pub fn none() -> &'static Goals<'static> {
+        static NONE: LazyLock<Goals> = LazyLock::new(|| Goals::new(|_| false));
+        &NONE
     }
 
     /// `None` if nobody wants to hear of it.

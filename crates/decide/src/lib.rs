@@ -10,18 +10,22 @@ mod completion;
 mod conditions;
 mod coverage;
 pub mod engine;
+mod fairness;
 mod first;
 mod goal;
 mod member;
 mod outcome;
+mod premise;
 mod reduce;
 mod replay;
 mod second;
 mod settings;
 mod simulate;
+mod temporal;
 mod tester;
 mod trace;
 mod verdict;
+mod walk;
 
 use std::time::Instant;
 
@@ -29,12 +33,14 @@ pub use member::{fingerprint, follow};
 pub use outcome::*;
 pub use settings::*;
 pub use simulate::{End, Ending, Script, Simulation, simulate};
+pub use temporal::{Propositions, too_large};
 use veristate_model::checked::CheckedModel;
 use veristate_model::{Diagnostic, Span};
 use veristate_search::Limits;
 use veristate_semantics::System;
 
 use crate::engine::{Backend, Condition};
+use crate::temporal::Temporal;
 
 /// Past this many states, a warning is not worth a second search.
 const LARGE: u64 = 100_000;
@@ -44,7 +50,7 @@ const LARGE: u64 = 100_000;
 pub enum Error {
     /// The constructs that need time, by name.
     Timed(Vec<(&'static str, Span)>),
-    /// The model is past a limit of the step programs.
+    /// The model is past a limit of the step programs, or a formula past one of its automaton.
     TooLarge(Box<Diagnostic>),
     /// The compiled engine was asked for, and this build or this processor has none.
     NoCompiler,
@@ -61,6 +67,8 @@ struct Context<'m> {
     backend: Box<dyn Backend + 'm>,
     limits: Limits<'m>,
     site: Site<'m>,
+    /// An error was found before the first pass.
+    has_failed: bool,
 }
 
 impl Context<'_> {
@@ -68,7 +76,7 @@ impl Context<'_> {
         model: &CheckedModel,
         settings: &Settings,
         watch: Watch,
-        work: impl FnOnce(&Context) -> Result<T, Error>,
+        work: impl FnOnce(&mut Context) -> Result<T, Error>,
     ) -> Result<T, Error> {
         let limits = Limits {
             // The reference engine numbers states as it meets them, which threads would do in any order.
@@ -81,7 +89,17 @@ impl Context<'_> {
         let system = reference(model)?;
         let conditions = &Condition::all(model, settings);
         let backend = engine::prepare(model, conditions, settings.engine, false)?;
-        work(&Context { model, system, settings, conditions, backend, limits, site: watch.site })
+        let site = watch.site;
+        work(&mut Context {
+            model,
+            system,
+            settings,
+            conditions,
+            backend,
+            limits,
+            site,
+            has_failed: false,
+        })
     }
 }
 
@@ -90,13 +108,17 @@ pub fn check(model: &CheckedModel, settings: &Settings, watch: Watch) -> Result<
     Context::with(model, settings, watch, decide)
 }
 
-fn decide(context: &Context) -> Result<Outcome, Error> {
+fn decide(context: &mut Context) -> Result<Outcome, Error> {
+    let mut temporal = Temporal::new(context)?;
+    temporal.probe(context)?;
+    context.has_failed = temporal.has_failed();
     let first = first::pass(context)?;
+    temporal.finish(context, &first)?;
     let second = match first.search.stopped {
         None => second::pass(context, &first)?,
         Some(_) => second::Verdicts::new(),
     };
-    Ok(verdict::outcome(context, first, second))
+    Ok(verdict::outcome(context, first, second, temporal))
 }
 
 /// The reference semantics of a model, for stepping through it by hand.

@@ -43,6 +43,8 @@ pub enum Limit {
     Error,
     /// Only random runs were taken.
     Random,
+    /// Every way to start ends in a violation, and one of those is not checked.
+    NoStart,
 }
 
 impl From<Stop> for Limit {
@@ -164,7 +166,7 @@ impl BuiltIn {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Status {
-    /// With the run, for a `reachable`.
+    /// With the run, where one shows it: for `reachable`, `E[]` and some formulas of CTL.
     Holds(Option<Trace>),
     Violated(Violated),
     Unknown(Undecided),
@@ -256,9 +258,16 @@ pub enum Defect {
     },
     /// The subject is the requirement, and the span its premise.
     Vacuous,
-    /// For `always` and `never` the trace ends where it is broken; for `always reachable`, where the
-    /// condition can no longer be reached. A `reachable` has none.
+    /// The subject is a requirement on fair runs, and there is none.
+    NoFairRun,
+    /// A finite trace ends where the requirement is broken; for `always reachable`, where the condition
+    /// can no longer be reached. There is none where a run is missing, as for a `reachable`.
     Requirement,
+    /// A requirement is broken by what follows so many steps of the trace: there the premise of a
+    /// `leads to` holds, or the scope of a `between` or an `after` opens.
+    Unmet {
+        since: usize,
+    },
 }
 
 /// A run, as the reference semantics took it.
@@ -267,12 +276,32 @@ pub struct Trace {
     /// The initial transitions of all objects.
     pub start: TraceStep,
     pub steps: Vec<TraceStep>,
-    /// The steps from this index on come round to the state before it.
+    /// The steps from this index on come round to the state before it. If there are none, the run
+    /// stays for ever where it ends.
     pub loop_start: Option<usize>,
+    /// After so many steps the run stays for a moment, where that bears on the requirement. A loop
+    /// does not begin with a pause.
+    pub pauses: Vec<usize>,
+    /// Who could take a step in the fair loop, and never does.
+    pub passed_over: Vec<PassedOver>,
     /// Whether no shorter run shows the same.
     pub shortest: bool,
     /// After the last step, time passes until this moment.
     pub until: Option<Value>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct PassedOver {
+    pub party: Party,
+    /// It has a step in every state of the loop.
+    pub all_the_time: bool,
+}
+
+/// Whom fairness can be owed to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Party {
+    Object(ObjectId),
+    Signal(StimulusId),
 }
 
 impl Trace {

@@ -51,6 +51,16 @@ impl<'m> Replay<'m> {
         Ok(())
     }
 
+    /// Keeps those of the last steps that `fits` accepts, of which there must be one.
+    pub fn confirm(&mut self, fits: impl Fn(&Step) -> bool) -> Result<(), Error> {
+        let number = self.layers.len() - 1;
+        self.layers[number].retain(|(step, _)| fits(step));
+        match self.layers[number].is_empty() {
+            true => Err(Error::Internal(format!("the semantics does not confirm step {number}"))),
+            false => Ok(()),
+        }
+    }
+
     pub fn pop(&mut self) {
         self.layers.pop();
     }
@@ -81,7 +91,20 @@ impl<'m> Replay<'m> {
         Run { trace: self.trace(position), end }
     }
 
-    /// The steps of that run, from the start.
+    pub fn trace(&self, position: usize) -> Trace {
+        let mut steps = self.steps(position).into_iter().map(TraceStep::from);
+        Trace {
+            start: steps.next().expect("a run has started"),
+            steps: steps.collect(),
+            loop_start: None,
+            pauses: Vec::new(),
+            passed_over: Vec::new(),
+            shortest: false,
+            until: None,
+        }
+    }
+
+    /// The steps of that run, from its start.
     pub fn steps(&self, mut position: usize) -> Vec<&Step> {
         let mut steps = Vec::new();
         for layer in self.layers.iter().rev() {
@@ -91,12 +114,6 @@ impl<'m> Replay<'m> {
         }
         steps.reverse();
         steps
-    }
-
-    pub fn trace(&self, position: usize) -> Trace {
-        let mut steps = self.steps(position).into_iter().map(TraceStep::from);
-        let start = steps.next().expect("a run has started");
-        Trace { start, steps: steps.collect(), loop_start: None, shortest: false, until: None }
     }
 }
 

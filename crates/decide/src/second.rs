@@ -6,14 +6,15 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use veristate_model::checked::{ObjectId, RequirementId};
 use veristate_model::run::Cause;
 use veristate_search::{
-    AfterError, Components, GoalId, Graph, GroupId, Limits, Tally, first_pass_until,
+    AfterError, Components, Edge, Graph, GroupId, Limits, Tally, Walk, first_pass_until,
 };
 
 use crate::conditions::Purpose;
-use crate::engine::{Actor, Condition, Goal, Goals, Grouping, Move};
+use crate::engine::{Actor, ActorKind, Condition, Goals, Grouping, Letter, Lettered, Move};
 use crate::first::Pass;
 use crate::replay::Run;
-use crate::trace::{Halt, Tracer};
+use crate::trace::Halt;
+use crate::walk::Retracer;
 use crate::{
     BuiltIn, Check, Context, Defect, Error, LARGE, Reduction, Subject, Trace, Undecided, Violated,
     blame, completion,
@@ -82,8 +83,7 @@ fn is_too_large_for_stuck_object(context: &Context, first: &Pass) -> bool {
     let most = most_for_stuck_object(context);
     let has_merged = first.search.reductions.iter().any(|&it| it != Reduction::PartialOrder);
     let count = || {
-        let goals = Goals::new(|_| false);
-        let space = context.backend.space(&goals, Grouping::ByObject).states;
+        let space = context.backend.space(Goals::none(), Grouping::ByObject).states;
         let limits = Limits { progress: None, ..context.limits };
         let is_enough = &mut |tally: Tally| tally.states > most;
         first_pass_until(&*space, &limits, AfterError::KeepGoing, &|_| false, is_enough).states
@@ -99,66 +99,61 @@ fn most_for_stuck_object(context: &Context) -> u64 {
 }
 
 fn answer(context: &Context, questions: &Questions, verdicts: &mut Verdicts) -> Result<(), Halt> {
-    let homes = &questions.homes;
-    let goals = Goals::new(|goal| homes.iter().any(|&(_, index)| goal == Goal::Condition(index)));
-    let space = context.backend.space(&goals, Grouping::ByRule);
-    let needs_all_edges = questions.stuck_object || !homes.is_empty();
+    let conditions: Vec<usize> = questions.homes.iter().map(|&(_, index)| index).collect();
+    let space = &context.backend.lettered(&conditions);
+    let needs_all_edges = questions.stuck_object || !conditions.is_empty();
     let keep = |group: GroupId| {
-        needs_all_edges || space.actors[group.0 as usize].is_some_and(|it| it.completes)
+        needs_all_edges
+            || space.actors[group.0 as usize].is_some_and(|it| it.kind == ActorKind::Completion)
     };
-    let is_optional = questions.cyclic.is_empty() && homes.is_empty();
+    let is_optional = questions.cyclic.is_empty() && conditions.is_empty();
     let most = if is_optional { most_for_stuck_object(context) } else { u64::MAX };
-    let graph = Graph::explore(&*space.states, &context.limits, most, &keep)?;
-    let is_small =
-        graph.as_ref().is_some_and(|it| it.size() as u64 <= most_for_stuck_object(context));
-    if questions.stuck_object && !is_small {
-        verdicts.insert(BuiltIn::StuckObject.into(), Err(Undecided::TooManyStates(LARGE)));
-    }
-    let Some(graph) = &graph else { return Ok(()) };
-
-    let tracer = Tracer::new(context, context.limits);
-    let mut judge = Judge { context, graph, actors: &space.actors, tracer };
-    verdicts.insert(BuiltIn::Livelock.into(), Ok(judge.completion_cycles(&questions.cyclic)?));
-    if needs_all_edges {
-        let components = Components::of(graph.size(), |state| graph.targets(state));
-        for &(id, index) in homes {
-            let goal = Goal::Condition(index);
-            let number = goals.id(goal).expect("the goal is wanted");
-            let trace = judge.run_out_of_reach(&components, goal, number)?;
-            let found = trace
-                .map(|it| violated(context, Defect::Requirement, Subject::Requirement(id), it));
-            verdicts.insert(Check::Requirement(id), Ok(found.into_iter().collect()));
+    space.with_graph(&context.limits, |graph| {
+        let is_whole = graph.explore(most, &keep)?;
+        let is_small = graph.size() as u64 <= most_for_stuck_object(context);
+        if questions.stuck_object && !is_small {
+            verdicts.insert(BuiltIn::StuckObject.into(), Err(Undecided::TooManyStates(LARGE)));
         }
-        if questions.stuck_object && is_small {
-            verdicts.insert(BuiltIn::StuckObject.into(), Ok(judge.stuck_objects(&components)?));
+        if !is_whole {
+            return Ok(());
         }
-    }
-    Ok(())
+        let retracer = Retracer::new(context, space, &conditions);
+        let mut judge = Judge { context, graph, space, retracer };
+        verdicts.insert(BuiltIn::Livelock.into(), Ok(judge.completion_cycles(&questions.cyclic)?));
+        if needs_all_edges {
+            let components = Components::of(graph.size(), |state| graph.targets(state));
+            for (position, &(id, _)) in questions.homes.iter().enumerate() {
+                let trace = judge.run_out_of_reach(&components, position)?;
+                let found = trace
+                    .map(|it| violated(context, Defect::Requirement, Subject::Requirement(id), it));
+                verdicts.insert(Check::Requirement(id), Ok(found.into_iter().collect()));
+            }
+            if questions.stuck_object && is_small {
+                verdicts.insert(BuiltIn::StuckObject.into(), Ok(judge.stuck_objects(&components)?));
+            }
+        }
+        Ok(())
+    })
 }
 
 struct Judge<'a> {
     context: &'a Context<'a>,
-    graph: &'a Graph,
-    actors: &'a [Option<Actor>],
-    tracer: Tracer<'a>,
+    graph: &'a Graph<'a>,
+    space: &'a Lettered<'a>,
+    retracer: Retracer<'a>,
 }
 
 impl Judge<'_> {
     /// For each of `objects`, the cycle of its completion steps that lies nearest to the start.
     fn completion_cycles(&mut self, objects: &BTreeSet<ObjectId>) -> Result<Vec<Violated>, Halt> {
-        let (graph, actors) = (self.graph, self.actors);
+        let (graph, space) = (self.graph, self.space);
         let mut found = Vec::new();
         for &object in objects {
             self.context.limits.check_time()?;
-            let is_own = |group: GroupId| {
-                actors[group.0 as usize] == Some(Actor { object, completes: true })
-            };
+            let own = Some(Actor { object, kind: ActorKind::Completion });
+            let is_own = |edge: Edge| space.actor(graph, edge) == own;
             let components = Components::of(graph.size(), |state| {
-                graph
-                    .edges(state)
-                    .iter()
-                    .filter(|edge| is_own(edge.group))
-                    .filter_map(|edge| edge.target())
+                graph.edges(state).iter().filter(|&&it| is_own(it)).filter_map(|it| it.target())
             });
             let Some(entry) = graph.indices().find(|&it| components.is_on_a_cycle(it)) else {
                 continue;
@@ -170,7 +165,7 @@ impl Judge<'_> {
                 |at, step: &Move| at < stem.len() || step.label.cause == Cause::Completion(object);
             let trace = Trace {
                 loop_start: Some(stem.len() - 1),
-                ..self.tracer.follow(&path, fits)?.trace(0)
+                ..self.retracer.tracer.follow(&path, fits)?.trace(0)
             };
 
             let round = &trace.steps[stem.len() - 1..];
@@ -184,49 +179,43 @@ impl Judge<'_> {
         Ok(found)
     }
 
-    /// A shortest run at whose end `goal` is not met, and can never be met again.
+    /// A shortest run at whose end the condition at this position of the letters is false, and can
+    /// never be true again.
     fn run_out_of_reach(
         &mut self,
         components: &Components,
-        goal: Goal,
-        number: GoalId,
+        position: usize,
     ) -> Result<Option<Trace>, Halt> {
         let graph = self.graph;
-        let has_hope = graph.can_reach(components, |state| graph.raises(state, number));
-        let is_lost = |state: u32| !has_hope[state as usize];
-        let sources = graph.indices().filter(|&from| graph.targets(from).any(is_lost));
-        // A condition on steps may hold as a hopeless state is reached, which is then not yet too late.
-        let misses = |step: &Move| !step.goals.contains(&goal);
-        for from in std::iter::once(None).chain(sources.map(Some)) {
-            let moves =
-                self.tracer.moves(from.map(|it| graph.state(it)))?.into_iter().filter(misses);
-            let mut ends = moves.filter_map(|step| graph.index_of(&step.outcome.ok()?));
-            let Some(end) = ends.find(|&it| is_lost(it)) else { continue };
-            let stem = from.map_or(Vec::new(), |from| graph.path_to(from));
-            let path = graph.states_at(stem.iter().copied().chain([end]));
-            let replay = self.tracer.follow(&path, |at, step| at < stem.len() || misses(step))?;
-            return Ok(Some(Trace { shortest: true, ..replay.trace(0) }));
-        }
-        Ok(None)
+        let meets = |edge: &Edge| Letter(&graph.label(*edge).letter).holds(position);
+        let has_hope = graph.can_reach(components, |state| graph.edges(state).iter().any(meets));
+        // The condition may hold as a hopeless state is reached, which is then not yet too late.
+        let is_too_late =
+            |edge: Edge| !meets(&edge) && edge.target().is_some_and(|to| !has_hope[to as usize]);
+        let Some(stem) = graph.run_to(is_too_late) else { return Ok(None) };
+        let trace = self.retracer.trace(graph, &Walk { stem, cycle: Vec::new() })?;
+        Ok(Some(Trace { shortest: true, ..trace }))
     }
 
     /// The objects that wait while the others go round in a component that nothing leaves. If the
     /// others come to a halt too, that is a deadlock.
     fn stuck_objects(&mut self, components: &Components) -> Result<Vec<Violated>, Halt> {
-        let (graph, actors, model) = (self.graph, self.actors, self.context.model);
+        let (graph, space, model) = (self.graph, self.space, self.context.model);
         let movers = |state: u32| {
-            graph.edges(state).iter().filter_map(|edge| Some(actors[edge.group.0 as usize]?.object))
+            graph.edges(state).iter().filter_map(|&edge| Some(space.actor(graph, edge)?.object))
         };
         let is_closed = |members: &&[u32]| {
             let stays = |&at: &u32| graph.targets(at).all(|to| components.are_together(at, to));
-            components.is_on_a_cycle(members[0]) && members.iter().all(stays)
+            let goes_on = |edge: &Edge| edge.target().is_some() && !graph.is_stay(*edge);
+            graph.edges(members[0]).iter().any(goes_on) && members.iter().all(stays)
         };
         let mut waits = Vec::new();
         for members in components.members().filter(is_closed) {
             let moving: BTreeSet<ObjectId> = members.iter().flat_map(|&at| movers(at)).collect();
             let nearest = *members.iter().min().expect("a component has a member");
+            let place = graph.states_at([nearest]);
             for object in model.objects.ids().filter(|object| !moving.contains(object)) {
-                let blocked = self.tracer.stepper.blocked(graph.state(nearest), object);
+                let blocked = self.retracer.tracer.stepper.blocked(place.words(), object);
                 waits.extend(blocked.into_iter().map(|state| (nearest, object, state)));
             }
         }
@@ -241,7 +230,7 @@ impl Judge<'_> {
             let mut path = graph.path_to(end);
             path.truncate(path.partition_point(|&state| may_step[state as usize]) + 1);
             let Run { trace, end } =
-                self.tracer.follow(&graph.states_at(path), |_, _| true)?.run(0);
+                self.retracer.tracer.follow(&graph.states_at(path), |_, _| true)?.run(0);
             let end = end.expect("the path ends in a state");
             let subject = Subject::Vertex(blame::waiting_place(self.context, state, &end));
             found.push(violated(self.context, Defect::StuckObject { object }, subject, trace));

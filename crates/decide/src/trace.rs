@@ -84,7 +84,8 @@ impl<'a> Tracer<'a> {
         self.stepper.moves(from, &self.limits)
     }
 
-    fn take(
+    /// Adds to `replay` a move from the state `from` that `wanted` accepts.
+    pub fn take(
         &mut self,
         replay: &mut Replay,
         from: Option<&[u64]>,

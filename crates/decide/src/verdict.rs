@@ -9,12 +9,18 @@ use crate::engine::Goal;
 use crate::first::Pass;
 use crate::replay::Run;
 use crate::second::Verdicts;
+use crate::temporal::Temporal;
 use crate::{
     BuiltIn, Check, Context, Defect, Finding, Outcome, Search, Status, Subject, Trace, Undecided,
     Violated, blame, coverage,
 };
 
-pub(crate) fn outcome(context: &Context, first: Pass, second: Verdicts) -> Outcome {
+pub(crate) fn outcome(
+    context: &Context,
+    first: Pass,
+    second: Verdicts,
+    temporal: Temporal,
+) -> Outcome {
     let mut evidence = Evidence::default();
     for (goal, run) in first.shown {
         evidence.show(context, goal, run);
@@ -27,12 +33,14 @@ pub(crate) fn outcome(context: &Context, first: Pass, second: Verdicts) -> Outco
         };
         evidence.decided.insert(check, verdict);
     }
-    // A limit that a later pass reaches is no pass either, even if only a warning was at stake.
-    let stopped = first.search.stopped.or(second.values().find_map(|verdict| match verdict {
-        Err(Undecided::CutShort(limit)) => Some(*limit),
-        _ => None,
-    }));
     evidence.decided.extend(second);
+    evidence.take(context, temporal);
+    // A limit that a later pass reaches is no pass either, even if only a warning was at stake.
+    let stopped =
+        first.search.stopped.or(evidence.decided.values().find_map(|verdict| match verdict {
+            Err(Undecided::CutShort(limit)) => Some(*limit),
+            _ => None,
+        }));
     evidence.decided.insert(BuiltIn::Timelock.into(), Ok(Vec::new()));
     evidence.doubt(context, &first.met);
 
@@ -66,22 +74,51 @@ impl Evidence {
         }
     }
 
+    fn take(&mut self, context: &Context, temporal: Temporal) {
+        let vacuous = self.decided.get_mut(&BuiltIn::Vacuous.into());
+        if let Some(Ok(vacuous)) = vacuous {
+            vacuous.extend(temporal.idle.iter().map(|&id| Violated {
+                defect: Defect::NoFairRun,
+                subject: Subject::Requirement(id),
+                span: context.model.requirements[id].span,
+                trace: None,
+            }));
+            // The first pass meets no stay, in which a premise about steps may be true after all.
+            vacuous.retain(|it| {
+                !matches!(it.subject, Subject::Requirement(id)
+                    if matches!(temporal.statuses.get(&id), Some(Status::Violated(_))))
+            });
+        }
+        for (id, status) in temporal.statuses {
+            let check = Check::Requirement(id);
+            let verdict = match status {
+                Status::Holds(proof) => {
+                    self.proofs.extend(proof.map(|it| (check, it)));
+                    Ok(Vec::new())
+                }
+                Status::Violated(violated) => Ok(vec![violated]),
+                Status::Unknown(why) => Err(why),
+            };
+            self.decided.insert(check, verdict);
+        }
+    }
+
     /// Marks the checks that cannot be said to hold, whatever else was found.
     fn doubt(&mut self, context: &Context, met: &BTreeSet<Goal>) {
         for (id, requirement) in context.model.requirements.iter() {
-            use Property::{Always, AlwaysReachable, Never, Reachable};
-            if !matches!(
-                requirement.property,
-                Always(_) | Never(_) | Reachable(_) | AlwaysReachable(_)
-            ) {
-                let form = requirement.property.form();
+            let property = &requirement.property;
+            if property.bound().is_some() || matches!(property, Property::Scenario(..)) {
+                let form = property.form();
                 self.decided.insert(Check::Requirement(id), Err(Undecided::Form(form)));
             }
         }
         for goal in met {
             let Goal::FailedCondition(index, _) = *goal else { continue };
             let purpose = context.conditions[index].purpose;
-            let is_of_all_states = matches!(purpose, Purpose::Invariant(..) | Purpose::Breach(_));
+            let is_of_all_states = matches!(
+                purpose,
+                Purpose::Invariant(..) | Purpose::Breach(_) | Purpose::Proposition(_)
+            );
             if is_of_all_states || !context.settings.wants(BuiltIn::Range) {
                 self.decided.insert(purpose.check(), Err(Undecided::ConditionFails));
             }
@@ -125,7 +162,10 @@ fn absences(context: &Context, met: &BTreeSet<Goal>) -> BTreeMap<Check, Vec<Viol
         let (id, defect, span) = match condition.purpose {
             Purpose::Aim(id) => (id, Defect::Requirement, context.model.requirements[id].span),
             Purpose::Premise(id) => (id, Defect::Vacuous, condition.expression.span),
-            Purpose::Invariant(..) | Purpose::Breach(_) | Purpose::Home(_) => continue,
+            Purpose::Invariant(..)
+            | Purpose::Breach(_)
+            | Purpose::Home(_)
+            | Purpose::Proposition(_) => continue,
         };
         let violated = Violated { defect, subject: Subject::Requirement(id), span, trace: None };
         let is_absent = !met.contains(&Goal::Condition(index));

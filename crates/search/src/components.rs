@@ -70,6 +70,23 @@ impl Components {
         self.cyclic[self.of_node[node as usize] as usize]
     }
 
+    /// For each node, whether a `wanted` one can be reached from it, by the same `successors`.
+    pub fn can_reach<I: Iterator<Item = u32>>(
+        &self,
+        successors: impl Fn(u32) -> I,
+        wanted: impl Fn(u32) -> bool,
+    ) -> Vec<bool> {
+        let mut reaches = vec![false; self.order.len()];
+        for members in self.members() {
+            let leads_there =
+                |&at: &u32| wanted(at) || successors(at).any(|to| reaches[to as usize]);
+            if members.iter().any(leads_there) {
+                members.iter().for_each(|&at| reaches[at as usize] = true);
+            }
+        }
+        reaches
+    }
+
     /// The nodes of each component. What a component leads to comes before it.
     pub fn members(&self) -> impl Iterator<Item = &[u32]> {
         self.order.chunk_by(|&left, &right| self.are_together(left, right))

@@ -143,7 +143,8 @@ impl<'s> Expander<'s> {
         Ok(())
     }
 
-    fn expand_group(&mut self, job: Job<impl Width>, positions: &[u32]) -> Result<(), Halt> {
+    /// Adds to `found` what one group does at these positions of its batch.
+    pub fn expand_group(&mut self, job: Job<impl Width>, positions: &[u32]) -> Result<(), Halt> {
         let group = job.group.0 as usize;
         let sees_all = self.groups[group].parts.len() == self.space.shape().parts.len();
         if sees_all || !self.groups[group].trial.admits(positions.len()) {
@@ -234,7 +235,7 @@ pub(crate) struct Batch<'b, W> {
 }
 
 impl<'b, W> Batch<'b, W> {
-    fn turn_of(self, group: GroupId) -> Job<'b, W> {
+    pub fn turn_of(self, group: GroupId) -> Job<'b, W> {
         Job { width: self.width, keys: self.keys, settled: self.settled, group }
     }
 }

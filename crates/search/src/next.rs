@@ -7,6 +7,7 @@
 use std::cmp::Ordering;
 use std::slice::ChunksExact;
 
+use crate::width::{Width, with_width};
 use crate::{Limits, Reduction, Stop};
 
 /// A state space, given by its initial states and their successors.
@@ -163,6 +164,21 @@ impl States {
         let mut wider = Self::new(words);
         crate::width::extend_widened(&mut wider.data, &self.data, self.words, words);
         wider
+    }
+
+    /// Adds the first `words` words of each of `states`, filled up with zero words.
+    pub fn extend_with_prefixes(&mut self, states: &States, words: usize) {
+        if words == self.words && words == states.words {
+            return self.data.extend_from_slice(&states.data);
+        }
+        let first = self.data.len();
+        self.data.resize(first + states.len() * self.words, 0);
+        with_width!(words, |width| {
+            let words = width.words();
+            for (own, state) in self.data[first..].chunks_exact_mut(self.words).zip(states.iter()) {
+                own[..words].copy_from_slice(&state[..words]);
+            }
+        });
     }
 
     /// All the states, one after another.

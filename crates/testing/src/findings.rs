@@ -2,13 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use veristate_decide::engine::{self, Goals, Grouping};
+use veristate_decide::engine;
 use veristate_decide::{
     BuiltIn, Check, Defect, Engine, Outcome, Search, Settings, Status, Watch, check, reference,
 };
 use veristate_model::checked::CheckedModel;
 use veristate_model::run::Cause;
-use veristate_search::{Components, Graph, Limits};
+use veristate_search::{Components, Limits};
 
 use crate::Difference;
 use crate::lock_step::same;
@@ -49,10 +49,10 @@ pub fn compare(model: &CheckedModel, engines: &[Engine]) -> Result<(), Differenc
 /// unless the model is too large.
 pub fn compare_reduced(model: &CheckedModel) -> Result<Option<[Search; 2]>, Difference> {
     let backend = engine::prepare(model, &[], Engine::Interpreter, false)?;
-    let goals = Goals::new(|_| false);
-    let space = backend.space(&goals, Grouping::ByObject).states;
-    let graph = Graph::explore(&*space, &Limits::default(), MOST_STATES_TO_REDUCE, &|_| false);
-    if graph.expect("there is no limit").is_none() {
+    let is_small = backend
+        .lettered(&[])
+        .with_graph(&Limits::default(), |graph| graph.explore(MOST_STATES_TO_REDUCE, &|_| false));
+    if !is_small.expect("there is no limit") {
         return Ok(None);
     }
     let run = |reduce| {

@@ -136,6 +136,7 @@ impl<'a> Narrator<'a> {
             start: self.step(&trace.start, None),
             steps: steps.collect(),
             loop_start: trace.loop_start,
+            pauses: trace.pauses.clone(),
             shortest: trace.shortest,
             until: trace.until.and_then(|until| self.time(until)),
             time_unit: self.model.has_units.then_some("ms"),

@@ -40,3 +40,32 @@ pub fn distinct<T: Ord + Clone>(items: impl IntoIterator<Item = T>) -> Vec<T> {
     let mut seen = std::collections::BTreeSet::new();
     items.into_iter().filter(|item| seen.insert(item.clone())).collect()
 }
+
+/// `text` without the parentheses that enclose all of it.
+pub fn without_outer_parentheses(text: &str) -> &str {
+    let never_closes_early = |inner: &&str| {
+        let depth = |depth: u32, letter| match letter {
+            '(' => Some(depth + 1),
+            ')' => depth.checked_sub(1),
+            _ => Some(depth),
+        };
+        inner.chars().try_fold(0, depth).is_some()
+    };
+    let inner = text.strip_prefix('(').and_then(|it| it.strip_suffix(')'));
+    inner.filter(never_closes_early).map_or(text, |it| without_outer_parentheses(it.trim()))
+}
+
+/// `text` with `replacement` wherever `word` stands as a name of its own, and not after a dot.
+pub fn with_word_replaced(text: &str, word: &str, replacement: &str) -> String {
+    let is_letter = |it: char| it.is_alphanumeric() || it == '_';
+    let (mut replaced, mut done) = (String::new(), 0);
+    for (at, _) in text.match_indices(word) {
+        let (before, after) = (&text[..at], &text[at + word.len()..]);
+        let is_field = before.ends_with('.') && !before.ends_with("..");
+        if !before.ends_with(is_letter) && !after.starts_with(is_letter) && !is_field {
+            replaced.extend([&text[done..at], replacement]);
+            done = at + word.len();
+        }
+    }
+    replaced + &text[done..]
+}

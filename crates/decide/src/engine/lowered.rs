@@ -6,7 +6,7 @@ use veristate_model::run::Snapshot;
 use veristate_search::{Limits, Stop};
 
 use super::program::{Executable, Runner, within};
-use super::{Backend, Condition, Goal, Goals, Grouping, Move, Space, Stepper, waiting};
+use super::{Backend, Condition, Goal, Goals, Grouping, Lettered, Move, Space, Stepper, waiting};
 use crate::{Engine, Error};
 
 pub struct Lowered<'m> {
@@ -54,7 +54,11 @@ impl Backend for Lowered<'_> {
         let at_rest = |slots: &[Value]| {
             self.blocked(slots, self.model.objects.ids()).into_iter().map(Goal::Blocked).collect()
         };
-        self.executable.space(goals, grouping, Box::new(at_rest))
+        self.executable.space(self.model, goals, grouping, Box::new(at_rest))
+    }
+
+    fn lettered(&self, conditions: &[usize]) -> Lettered<'_> {
+        self.executable.lettered(self.model, conditions)
     }
 
     fn stepper(&self) -> Box<dyn Stepper + '_> {

@@ -2,11 +2,13 @@
 //!
 //! Both forms of one [`Backend`] pack states alike.
 
+mod letter;
 mod lowered;
 mod program;
 mod reference;
 mod waiting;
 
+pub use letter::{Actor, ActorKind, Letter, Lettered, Progress};
 pub use reference::{goals_of_state, goals_of_step};
 use veristate_ir::{Layout, Program};
 use veristate_model::checked::{CheckedModel, ObjectId, VertexId};
@@ -21,6 +23,9 @@ use crate::{Engine, Error};
 /// A model, made ready for one engine.
 pub trait Backend {
     fn space<'a>(&'a self, goals: &'a Goals<'a>, grouping: Grouping) -> Space<'a>;
+
+    /// With the truth of the conditions at these positions, and grouped by rule.
+    fn lettered(&self, conditions: &[usize]) -> Lettered<'_>;
 
     fn stepper(&self) -> Box<dyn Stepper + '_>;
 
@@ -41,16 +46,9 @@ pub enum Grouping {
 
 pub struct Space<'a> {
     pub states: Box<dyn NextState + 'a>,
-    /// Who takes the steps of each group that has any. [`Actor::completes`] is right only with
+    /// Who takes the steps of each group that has any. [`Actor::kind`] is right only with
     /// [`Grouping::ByRule`].
     pub actors: Vec<Option<Actor>>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Actor {
-    pub object: ObjectId,
-    /// The steps dispatch completion events.
-    pub completes: bool,
 }
 
 /// One state at a time, with labels.

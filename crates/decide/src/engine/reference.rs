@@ -5,13 +5,16 @@ use std::sync::{Arc, Mutex, MutexGuard};
 
 use indexmap::IndexSet;
 use veristate_model::checked::{ObjectId, VertexId};
-use veristate_model::run::{Cause, Snapshot, Violation};
+use veristate_model::run::{Snapshot, Violation};
 use veristate_search::{
     GoalSet, GroupId, Limits, NextState, Shape, States, Stop, Successors, Worker,
 };
 use veristate_semantics::{Step, Story, System, SystemState};
 
-use super::{Actor, Backend, Condition, Goal, Goals, Grouping, Move, Space, Stepper, waiting};
+use super::{
+    Actor, ActorKind, Backend, Condition, Goal, Goals, Grouping, Letter, Lettered, Move, Space,
+    Stepper, waiting,
+};
 
 /// How many new states are met between two looks at the process's memory.
 const MEMORY_INTERVAL: usize = 256;
@@ -44,6 +47,17 @@ impl<'m> Reference<'m> {
         Ok(vec![index as u64])
     }
 
+    /// All who might take a step.
+    fn actors(&self) -> impl Iterator<Item = Actor> {
+        use ActorKind::{Completion, Environment, Fair, Own, Timer};
+        let model = self.system.model();
+        let of_object =
+            |object| [Completion, Own, Environment, Timer].map(|kind| Actor { object, kind });
+        let fair = model.environment.iter().filter(|(_, it)| it.fair);
+        let fair = fair.map(|(id, it)| Actor { object: it.target, kind: Fair(id) });
+        model.objects.ids().flat_map(of_object).chain(fair)
+    }
+
     /// Each move, with the object that makes it.
     fn steps(
         &self,
@@ -62,8 +76,7 @@ impl<'m> Reference<'m> {
         let steps = verdict.map(|()| steps.unwrap_or_default())?;
         let convert = |step: Step| {
             let goals = goals_of_step(&self.system, self.conditions, &step);
-            let completes = matches!(step.label.cause, Cause::Completion(_));
-            let actor = step.story.object.map(|object| Actor { object, completes });
+            let actor = Actor::of(self.system.model(), &step.label.cause);
             let outcome = match step.outcome {
                 Ok(state) => Ok(self.pack(state, limits)?),
                 Err(stop) => Err(stop.violation),
@@ -126,13 +139,19 @@ fn answers(
 
 impl Backend for Reference<'_> {
     fn space<'a>(&'a self, goals: &'a Goals<'a>, grouping: Grouping) -> Space<'a> {
-        let objects = self.system.model().objects.ids().filter(|_| grouping == Grouping::ByRule);
-        let of_object = |object| [true, false].map(|completes| Some(Actor { object, completes }));
-        let actors: Vec<_> = std::iter::once(None).chain(objects.flat_map(of_object)).collect();
-        let mut shape = Shape::opaque(1, 1);
-        shape.groups = vec![shape.groups[0].clone(); actors.len()];
-        let states = ReferenceSpace { reference: self, goals, shape, actors: actors.clone() };
-        Space { states: Box::new(states), actors }
+        let mut actors = vec![None];
+        if grouping == Grouping::ByRule {
+            actors.extend(self.actors().map(Some));
+        }
+        Space { states: Box::new(ReferenceSpace::new(self, goals, actors.clone(), None)), actors }
+    }
+
+    fn lettered(&self, conditions: &[usize]) -> Lettered<'_> {
+        let actors: Vec<_> = self.actors().map(Some).chain([None]).collect();
+        let states =
+            ReferenceSpace::new(self, Goals::none(), actors.clone(), Some(conditions.to_vec()));
+        let letter_words = Letter::words(conditions.len());
+        Lettered { states: Box::new(states), letter_words, actors, progress: None }
     }
 
     fn stepper(&self) -> Box<dyn Stepper + '_> {
@@ -164,15 +183,50 @@ struct ReferenceSpace<'a> {
     goals: &'a Goals<'a>,
     shape: Shape,
     actors: Vec<Option<Actor>>,
+    /// In a lettered space, the conditions of its letters.
+    letter: Option<Vec<usize>>,
 }
 
-impl ReferenceSpace<'_> {
+impl<'a> ReferenceSpace<'a> {
+    fn new(
+        reference: &'a Reference<'a>,
+        goals: &'a Goals<'a>,
+        actors: Vec<Option<Actor>>,
+        letter: Option<Vec<usize>>,
+    ) -> Self {
+        let mut shape = Shape::opaque(1 + Letter::words(letter.as_ref().map_or(0, Vec::len)), 1);
+        shape.groups = vec![shape.groups[0].clone(); actors.len()];
+        Self { reference, goals, shape, actors, letter }
+    }
+
     fn add(&self, source: u32, step: Move, into: &mut Successors) {
         match &step.outcome {
-            Ok(state) => into.push(source, state),
+            Ok(state) => into.push(source, &self.with_letter(state, &step.goals)),
             Err(_) => into.fail(source),
         }
         self.raise(source, step.goals, into);
+    }
+
+    /// The state as a step with these `goals` leaves it.
+    fn with_letter(&self, state: &[u64], goals: &[Goal]) -> Vec<u64> {
+        let mut lettered = vec![state[0]];
+        if let Some(conditions) = &self.letter {
+            let mut stepper = self.reference;
+            lettered.extend(Letter::of_goals(
+                conditions,
+                &[goals, &stepper.conditions(state)].concat(),
+            ));
+        }
+        lettered
+    }
+
+    fn stay(&self, from: &States, into: &mut Successors) {
+        let Reference { system, conditions, .. } = self.reference;
+        for (source, state) in (0..).zip(from.iter()) {
+            let nothing = Some(&Story::default());
+            let goals = answers(system, conditions, &self.reference.unpack(state), nothing);
+            into.push(source, &self.with_letter(state, &goals));
+        }
     }
 
     fn raise(&self, source: u32, goals: Vec<Goal>, into: &mut Successors) {
@@ -183,7 +237,7 @@ impl ReferenceSpace<'_> {
     /// What each group does at the states of `from`.
     fn expand_all(&self, from: &States, limits: &Limits) -> Result<Vec<Successors>, Stop> {
         let Reference { system, conditions, .. } = self.reference;
-        let mut groups = vec![Successors::new(1); self.actors.len()];
+        let mut groups = vec![Successors::new(self.shape.words); self.actors.len()];
         for (source, state) in (0..).zip(from.iter()) {
             let steps = self.reference.steps(Some(state), limits)?;
             let state = self.reference.unpack(state);
@@ -236,6 +290,10 @@ impl Worker for ReferenceWorker<'_> {
         _: &GoalSet,
         into: &mut Successors,
     ) -> Result<(), Stop> {
+        if self.space.letter.is_some() && self.space.actors[group.0 as usize].is_none() {
+            self.space.stay(from, into);
+            return Ok(());
+        }
         if self.groups.is_empty() || self.batch != *from {
             self.groups = self.space.expand_all(from, &self.limits)?;
             self.batch.clone_from(from);

@@ -45,6 +45,8 @@ impl<'a> Race<'a> {
             &mut |tally| {
                 is_called_off = referee.has_seen_enough(tally);
                 is_called_off
+                    || (context.has_failed
+                        && context.settings.after_error.has_had_enough(tally.states))
             },
         );
         let is_conclusive = !is_called_off && matches!(plain.stopped, None | Some(Stop::Error));

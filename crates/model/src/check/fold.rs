@@ -5,7 +5,7 @@
 //! bounds `(0, 0)` only if constants make it false.
 
 use crate::Span;
-use crate::checked::{Expr, ExprKind, LocalId, Operator, Place, Value};
+use crate::checked::{Expr, ExprKind, LocalId, Operator, Value};
 
 pub(super) fn constant(value: Value, span: Span) -> Expr {
     Expr { kind: ExprKind::Constant(value), bounds: (value, value), span }
@@ -185,37 +185,6 @@ pub(super) fn let_in(bindings: Vec<(LocalId, Expr)>, body: Expr, span: Span) -> 
         return body;
     }
     Expr { bounds: body.bounds, kind: ExprKind::Let(bindings, body.into()), span }
-}
-
-/// Lets `visit` change the expression and all inside it, each before its operands.
-pub(super) fn rewrite(expr: &mut Expr, visit: &mut impl FnMut(&mut Expr)) {
-    visit(expr);
-    let operands: Vec<&mut Expr> = match &mut expr.kind {
-        ExprKind::Read(Place::Element { offset: only, .. })
-        | ExprKind::Not(only)
-        | ExprKind::Abs(only)
-        | ExprKind::Within { value: only, .. } => vec![only],
-        ExprKind::Binary(_, left, right) => vec![left, right],
-        ExprKind::If(condition, then, otherwise) => vec![condition, then, otherwise],
-        ExprKind::And(all) | ExprKind::Or(all) | ExprKind::Count(all) => all.iter_mut().collect(),
-        ExprKind::Select { selector, cases } => {
-            [&mut **selector].into_iter().chain(cases.iter_mut().map(|(_, case)| case)).collect()
-        }
-        ExprKind::Let(bindings, body) => {
-            bindings.iter_mut().map(|(_, value)| value).chain([&mut **body]).collect()
-        }
-        ExprKind::Constant(_)
-        | ExprKind::Read(Place::Variable(_))
-        | ExprKind::Local(_)
-        | ExprKind::Argument(_)
-        | ExprKind::In(_)
-        | ExprKind::Unknown(_)
-        | ExprKind::Finished(_)
-        | ExprKind::Happened(_) => Vec::new(),
-    };
-    for operand in operands {
-        rewrite(operand, visit);
-    }
 }
 
 #[cfg(test)]

@@ -4,11 +4,11 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
+use super::Checker;
 use super::chart::{Origins, Site};
 use super::limits::{MAX_DEPTH, MAX_SIZE};
 use super::report::{Outcome, Reported};
 use super::types::{Ty, Typed};
-use super::{Checker, fold};
 use crate::Span;
 use crate::checked::{Expr, ExprKind, Local, LocalId, ObjectId, Type, VariableId};
 use crate::syntax::Name;
@@ -157,7 +157,7 @@ impl<'a> Checker<'a> {
         let (mut copy, mut size, mut unknown) = (expr.clone(), 0, None);
         // A local is bound in one place, so each copy of an inlined function gets its own.
         let mut renewed = FxHashMap::default();
-        fold::rewrite(&mut copy, &mut |part| {
+        copy.rewrite(&mut |part| {
             size += 1;
             match &mut part.kind {
                 ExprKind::Unknown(None) => unknown = Some(part.span),

@@ -138,6 +138,15 @@ impl Property {
         matches!(self, Always(_) | Never(_) | Precedes(..) | NeverBetween { .. })
     }
 
+    /// Whether it speaks of fair runs alone.
+    pub fn assumes_fairness(&self) -> bool {
+        use Property::{Ctl, Eventually, LeadsTo, Ltl, PossiblyAlways, Repeatedly};
+        matches!(
+            self,
+            Eventually(_) | Repeatedly(_) | PossiblyAlways(_) | LeadsTo(..) | Ltl(_) | Ctl(_)
+        )
+    }
+
     /// The length of time of a timed form.
     pub fn bound(&self) -> Option<Value> {
         match *self {

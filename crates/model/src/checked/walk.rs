@@ -34,6 +34,50 @@ impl Expr {
         visit(self);
         self.operands().into_iter().for_each(|operand| operand.walk(visit));
     }
+
+    /// Lets `visit` change the expression and all inside it, each before its operands.
+    pub(crate) fn rewrite(&mut self, visit: &mut impl FnMut(&mut Expr)) {
+        visit(self);
+        let operands: Vec<&mut Expr> = match &mut self.kind {
+            ExprKind::Read(Place::Element { offset: only, .. })
+            | ExprKind::Not(only)
+            | ExprKind::Abs(only)
+            | ExprKind::Within { value: only, .. } => vec![only],
+            ExprKind::Binary(_, left, right) => vec![left, right],
+            ExprKind::If(condition, then, otherwise) => vec![condition, then, otherwise],
+            ExprKind::And(all) | ExprKind::Or(all) | ExprKind::Count(all) => {
+                all.iter_mut().collect()
+            }
+            ExprKind::Select { selector, cases } => [&mut **selector]
+                .into_iter()
+                .chain(cases.iter_mut().map(|(_, case)| case))
+                .collect(),
+            ExprKind::Let(bindings, body) => {
+                bindings.iter_mut().map(|(_, value)| value).chain([&mut **body]).collect()
+            }
+            ExprKind::Constant(_)
+            | ExprKind::Read(Place::Variable(_))
+            | ExprKind::Local(_)
+            | ExprKind::Argument(_)
+            | ExprKind::In(_)
+            | ExprKind::Unknown(_)
+            | ExprKind::Finished(_)
+            | ExprKind::Happened(_) => Vec::new(),
+        };
+        for operand in operands {
+            operand.rewrite(visit);
+        }
+    }
+
+    /// Whether the two differ in nothing but where they are written.
+    pub fn says_the_same_as(&self, other: &Expr) -> bool {
+        let bare = |expr: &Expr| {
+            let mut expr = expr.clone();
+            expr.rewrite(&mut |each| each.span = self.span);
+            expr
+        };
+        self.operands().len() == other.operands().len() && bare(self) == bare(other)
+    }
 }
 
 impl Place {

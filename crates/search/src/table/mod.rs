@@ -17,7 +17,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use array::KeyArray;
 pub(crate) use insert::Inserter;
-use pages::{Pages, Words};
+pub(crate) use pages::{Pages, Words};
 pub(crate) use rebuild::Means;
 use shape::{FEWEST_BUCKETS, Form, Geometry, LINE, Probe};
 

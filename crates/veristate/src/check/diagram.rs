@@ -4,6 +4,7 @@ use std::time::Instant;
 
 use veristate_decide::{self as decide, BuiltIn, Limit, Outcome, Settings, Watch};
 use veristate_model::checked::CheckedModel;
+use veristate_model::syntax::{self, Item};
 
 use super::policy::{Policy, WARNINGS};
 use super::venue::Venue;
@@ -79,6 +80,7 @@ impl Task<'_> {
             self.drawn.diagnostics.iter().chain(checked.iter().flat_map(|it| &it.diagnostics));
         said.clone().for_each(|diagnostic| self.take(diagnostic));
         self.check_comments();
+        self.check_requirement_names();
         if self.found.diagnostics.iter().any(|it| it.severity == Severity::Error) {
             return None;
         }
@@ -125,6 +127,20 @@ impl Task<'_> {
                 let remark =
                     declared.unknown_id(&id.text, word).map(|it| Remark { location, ..it });
                 self.found.diagnostics.extend(remark.map(Diagnostic::error));
+            }
+        }
+    }
+
+    /// An id names one check, so that no option can leave out more than was meant.
+    fn check_requirement_names(&mut self) {
+        for item in self.drawn.model.iter().flat_map(|model| &model.items) {
+            if let Item::Check(syntax::Check { name, .. }) = item
+                && (name.text == WARNINGS || Check::all().iter().any(|it| it.id == name.text))
+            {
+                let message = format!("`{}` already names a built-in check", name.text);
+                let remark = self.input.places.remark(name.span, message);
+                let remark = remark.with_hint("give the requirement another name");
+                self.found.diagnostics.push(Diagnostic::error(remark));
             }
         }
     }

@@ -67,6 +67,7 @@ pub fn stopped(limit: Limit) -> Stopped {
         Limit::Interrupted => Stopped::Interrupted,
         Limit::Error => Stopped::Error,
         Limit::Random => Stopped::Random,
+        Limit::NoStart => Stopped::NoStart,
     }
 }
 

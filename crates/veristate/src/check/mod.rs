@@ -1,12 +1,14 @@
 //! Checks files: reads them, decides each diagram, and puts the findings into words.
 
 mod batch;
+mod broken;
 mod checkpoint;
 mod diagram;
 mod effort;
 mod missed;
 mod policy;
 mod results;
+mod sentence;
 mod slips;
 mod summary;
 mod venue;

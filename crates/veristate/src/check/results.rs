@@ -10,6 +10,7 @@ use veristate_model::run::Action;
 
 use super::effort::stopped;
 use super::policy::Policy;
+use super::sentence::Speaker;
 use super::wording::Writer;
 use crate::{CheckResult, Remark, Severity, Status, words};
 
@@ -43,14 +44,20 @@ fn result(finding: &Finding, writer: &Writer, policy: &Policy) -> Option<CheckRe
     let id = id(narrator.model, finding.check);
     let doubtful = violation(finding).is_some_and(|it| writer.doubt(&it.defect).is_some());
     let usual = if doubtful { Severity::Warning } else { usual_severity(finding.check) };
-    let plain = |status| Some(CheckResult::new(id, status, policy.severity(id, usual)?));
     let requirement = match finding.check {
         Check::Requirement(requirement) => Some(&narrator.model.requirements[requirement]),
         Check::BuiltIn(_) => None,
     };
+    let sentence = requirement.map(|requirement| Speaker { narrator, requirement }.sentence());
+    let plain = |status| {
+        let result = CheckResult::new(id, status, policy.severity(id, usual)?);
+        Some(CheckResult { sentence: sentence.clone(), ..result })
+    };
     let location = requirement.map(|it| narrator.places.location(it.span));
     Some(match &finding.status {
-        decide::Status::Holds(None) => plain(Status::Holds)?,
+        decide::Status::Holds(None) => {
+            CheckResult { remark: sentence.clone().map(Remark::new), ..plain(Status::Holds)? }
+        }
         decide::Status::Holds(Some(trace)) => CheckResult {
             remark: requirement.map(|it| {
                 narrator
@@ -85,11 +92,7 @@ fn undecided(id: &str, why: Undecided) -> Remark {
             .with_hint("the check `range` shows where"),
         Undecided::Form(form) => {
             Remark::new(format!("a requirement of the form `{form}` cannot be decided yet"))
-                .with_hint(format!(
-                    "`always`, `never`, `reachable` and `always reachable` can be; \
-                     `--allow {}` leaves this one out",
-                    super::family(id)
-                ))
+                .with_hint(format!("`--allow {}` leaves it out", super::family(id)))
         }
     }
 }

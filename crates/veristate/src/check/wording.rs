@@ -2,9 +2,7 @@
 
 use veristate_decide::{Defect, Subject, Trace, TraceStep, Violated};
 use veristate_model::Span;
-use veristate_model::checked::{
-    CheckedModel, EventId, ObjectId, Property, Requirement, TransitionId, Trigger, VertexId,
-};
+use veristate_model::checked::{CheckedModel, EventId, ObjectId, TransitionId, Trigger, VertexId};
 use veristate_read::{Diagram, DiagramKind};
 use veristate_semantics::Fault;
 
@@ -53,8 +51,13 @@ impl<'a> Writer<'a> {
                 return self.nondeterminism(*first, *second, last);
             }
             (Defect::Requirement, Subject::Requirement(id)) => {
-                requirement(&self.model.requirements[id])
+                self.requirement(&self.model.requirements[id], violated.trace.as_ref(), None)
             }
+            (Defect::Unmet { since }, Subject::Requirement(id)) => self.requirement(
+                &self.model.requirements[id],
+                violated.trace.as_ref(),
+                Some(*since),
+            ),
             _ => self.of_a_step(violated),
         };
         Remark { location: Some(self.narrator.places.location(violated.span)), ..remark }
@@ -129,6 +132,10 @@ impl<'a> Writer<'a> {
             Defect::Vacuous => (
                 format!("`{subject}` holds only because this premise never does"),
                 "check the premise, or add what makes it true".to_owned(),
+            ),
+            Defect::NoFairRun => (
+                format!("`{subject}` holds only because no fair run goes on for ever"),
+                "every fair run ends in a violation, or stops time; mend that first".to_owned(),
             ),
             other => unreachable!("{other:?} has a subject of its own kind"),
         };
@@ -252,22 +259,6 @@ impl<'a> Writer<'a> {
     fn of(&self, object: ObjectId) -> String {
         format!(" of `{}`", self.model.objects[object].name)
     }
-}
-
-fn requirement(Requirement { property, text, .. }: &Requirement) -> Remark {
-    let (verb, hint) = match property {
-        Property::Always(_) => ("a run breaks", "the condition is false at the end of the run"),
-        Property::Never(_) => ("a run breaks", "the condition is true at the end of the run"),
-        Property::Reachable(_) => (
-            "no run satisfies",
-            "`unreachable-state` and `dead-transition` show where the way to it is blocked",
-        ),
-        Property::AlwaysReachable(_) => {
-            ("a run breaks", "from the end of the run, no way leads to the condition")
-        }
-        _ => unreachable!("a temporal requirement is never decided"),
-    };
-    Remark::new(format!("{verb} `{}`", words::one_line(text))).with_hint(hint)
 }
 
 fn range(fault: Option<Fault>) -> (String, String) {

@@ -22,6 +22,8 @@ pub struct Block<'a> {
     pub id: Option<&'a str>,
     pub subject: Option<&'a str>,
     pub remark: &'a Remark,
+    /// The requirement in plain words.
+    pub sentence: Option<&'a str>,
     pub trace: Option<&'a Trace>,
     /// A reduced search found the run, and no plain one got as far.
     pub is_roundabout: bool,
@@ -44,7 +46,15 @@ pub fn level(severity: Severity) -> Level<'static> {
 
 impl<'a> Block<'a> {
     pub fn new(level: Level<'static>, remark: &'a Remark) -> Self {
-        Self { level, id: None, subject: None, remark, trace: None, is_roundabout: false }
+        Self {
+            level,
+            id: None,
+            subject: None,
+            remark,
+            sentence: None,
+            trace: None,
+            is_roundabout: false,
+        }
     }
 
     pub fn render(&self, sources: &Sources, in_full: bool) -> String {
@@ -53,6 +63,9 @@ impl<'a> Block<'a> {
             title = title.id(printable(id));
         }
         let mut group = Group::with_title(title).elements(self.places(sources));
+        if let Some(sentence) = self.sentence.filter(|it| *it != self.remark.message) {
+            group = group.element(footer("asked", printable(sentence)));
+        }
         if let Some(trace) = self.trace {
             group = group.element(footer("run", table::run(trace, in_full)));
         }

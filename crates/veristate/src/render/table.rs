@@ -30,6 +30,11 @@ pub fn run(trace: &Trace, in_full: bool) -> String {
     for (number, step) in steps {
         if !left_out.contains(&number) {
             rows.push(row(number, step, trace.several_objects));
+            let pauses = trace.pauses.iter().filter(|&&after| after == number);
+            rows.extend(
+                pauses
+                    .map(|_| vec![Vec::new(), Vec::new(), Vec::new(), vec!["(pause)".to_owned()]]),
+            );
         } else if number == left_out.start {
             let words = format!("({} more; see --verbose)", left_out.len());
             rows.push(vec![vec!["…".to_owned()], Vec::new(), Vec::new(), vec![words]]);
@@ -39,8 +44,10 @@ pub fn run(trace: &Trace, in_full: bool) -> String {
     if let Some(until) = &trace.until {
         text += &format!("\nand time passes, until {until}");
     }
-    if let Some(first) = trace.loop_start {
-        text += &format!("\nand again from step {}, for ever", first + 1);
+    match trace.loop_start {
+        Some(first) if first == trace.steps.len() => text += "\nand it stays there for ever",
+        Some(first) => text += &format!("\nand again from step {}, for ever", first + 1),
+        None => {}
     }
     text
 }

@@ -42,6 +42,7 @@ pub fn result(report: &Report, result: &CheckResult, in_full: bool) -> Option<St
     let block = Block {
         id: Some(&result.id),
         subject: result.subject.as_deref(),
+        sentence: result.sentence.as_deref(),
         trace,
         is_roundabout: search.reductions.contains(&Reduction::PartialOrder)
             && result.id != BuiltIn::StuckObject.id()
@@ -72,7 +73,7 @@ impl Page<'_> {
         let is_shown = |result: &&CheckResult| match result.status {
             // The reason why a search stopped is given once, and not for each check that it left open.
             Status::Unknown => diagrams[result.diagram].search.complete,
-            // Beside an error, the run of a `reachable` would only be in the way.
+            // Beside an error, what holds would only be in the way.
             Status::Holds => self.in_full || diagrams[result.diagram].verdict != Verdict::Fail,
             Status::Violated => self.in_full || !result.folded,
         };
@@ -113,6 +114,7 @@ impl Page<'_> {
             Stopped::Random => {
                 "take more runs, another `--seed`, or search a smaller model in full"
             }
+            Stopped::NoStart => "check without `--only` and `--allow` to see the violation",
             Stopped::IllFormed => return,
         };
         let remark = Remark::new(reason).with_hint(hint);

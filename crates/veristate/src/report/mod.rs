@@ -78,10 +78,13 @@ pub struct CheckResult {
     /// The dotted path of a state, or `Source -> Target`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub subject: Option<String>,
+    /// For a requirement: what it asks, in plain words, with the fairness that it assumes.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sentence: Option<String>,
     /// What is wrong, or why the answer is unknown.
     #[serde(flatten)]
     pub remark: Option<Remark>,
-    /// A run to the violation, or one that shows a `reachable` requirement to hold.
+    /// A run to the violation, or one that shows a requirement to hold.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub trace: Option<Trace>,
     /// An index into [`Report::diagrams`].
@@ -190,8 +193,18 @@ impl Report {
 impl CheckResult {
     /// A result with nothing to remark.
     pub(crate) fn new(id: impl Into<String>, status: Status, severity: Severity) -> Self {
-        let (subject, remark, trace) = (None, None, None);
-        Self { id: id.into(), status, severity, subject, remark, trace, diagram: 0, folded: false }
+        let (subject, sentence, remark, trace) = Default::default();
+        Self {
+            id: id.into(),
+            status,
+            severity,
+            subject,
+            sentence,
+            remark,
+            trace,
+            diagram: 0,
+            folded: false,
+        }
     }
 
     pub(crate) fn is_failure(&self) -> bool {

@@ -51,6 +51,8 @@ pub enum Stopped {
     Error,
     /// Only random runs were taken.
     Random,
+    /// Every way to start ends in a violation, of a check that was left out.
+    NoStart,
     /// An ill-formed model is not searched.
     IllFormed,
     /// A member of the cluster has died, fallen silent or never come.
@@ -122,6 +124,7 @@ impl Stopped {
                 "only random runs were taken, which can find errors but prove nothing"
             }
             Stopped::Member => "a member of the cluster was lost",
+            Stopped::NoStart => "no run gets past its start",
             Stopped::IllFormed => "an ill-formed model is not searched",
         }
     }

@@ -14,8 +14,12 @@ pub struct Trace {
     /// How all objects took their initial transitions.
     pub start: Step,
     pub steps: Vec<Step>,
-    /// If the run goes round for ever: the index of the first step that is repeated.
+    /// If the run goes round for ever: the index of the first step that is repeated. If that is the
+    /// number of steps, the run stays for ever where it ends.
     pub loop_start: Option<usize>,
+    /// After so many steps the run stays for a moment, where that bears on the requirement.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub pauses: Vec<usize>,
     /// Whether it is known that no shorter run shows the same.
     pub shortest: bool,
     /// After the last step, time passes until this moment.

@@ -160,6 +160,8 @@ impl Simulator {
             start: run.next().expect("a run has a start"),
             steps: run.collect(),
             loop_start: None,
+            pauses: Vec::new(),
+            passed_over: Vec::new(),
             shortest: false,
             until: steps.last().is_some_and(|last| last.time < now).then_some(now),
         });

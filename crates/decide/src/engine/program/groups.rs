@@ -3,11 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use veristate_ir::{ConditionId, Footprint, Layout, ProcedureId, Program, RuleId, RuleKind};
-use veristate_model::checked::ObjectId;
+use veristate_model::checked::{CheckedModel, ObjectId};
 use veristate_search::{Group, Part, PartId, Shape};
 
 use super::Executable;
-use crate::engine::{Actor, Goal, Goals, Grouping};
+use crate::engine::{Actor, ActorKind, Goal, Goals, Grouping};
 
 /// A group is compiled as one function, so it has no more procedures than this.
 const MOST_PROCEDURES: usize = 32;
@@ -24,21 +24,18 @@ pub(super) struct Groups {
     pub shape: Shape,
     /// One for each group of the shape.
     pub work: Vec<Work>,
+    pub actors: Vec<Option<Actor>>,
     pub step_conditions: Vec<ConditionId>,
 }
 
 impl Groups {
     pub fn new(
-        Executable { program, layout, .. }: &Executable,
+        executable: &Executable,
+        model: &CheckedModel,
         goals: &Goals,
         grouping: Grouping,
     ) -> Self {
-        let parts = layout.parts.iter().map(|it| Part {
-            word: it.bits.word,
-            shift: it.bits.shift,
-            bits: it.bits.count,
-        });
-        let shape = Shape { words: layout.state_words, parts: parts.collect(), groups: Vec::new() };
+        let Executable { program, layout, .. } = executable;
         let may_matter = |&id: &ConditionId| {
             goals.id(Goal::Condition(id.0 as usize)).is_some() || may_fail(program, id)
         };
@@ -47,12 +44,29 @@ impl Groups {
             .ids()
             .filter(may_matter)
             .partition(|&id| program.conditions[id].on_step);
-        let mut groups = Self { shape, work: Vec::new(), step_conditions };
+        let mut groups = Self { step_conditions, ..Self::empty(layout, layout.state_words) };
         groups.add_conditions(program, layout, state_conditions);
-        groups.add_steps(program, layout, grouping);
+        groups.add_steps(executable, model, grouping);
         let parts = (0..layout.parts.len() as u32).map(PartId).collect();
-        groups.add(Group { tier: u8::MAX, parts, rare_parts: Vec::new() }, Work::Rest);
+        groups.add(Group { tier: u8::MAX, parts, rare_parts: Vec::new() }, Work::Rest, None);
         groups
+    }
+
+    /// The steps alone, by rule. A state has so many `words`: those of a packed one, or all.
+    pub fn of_steps(executable: &Executable, model: &CheckedModel, words: usize) -> Self {
+        let mut groups = Self::empty(&executable.layout, words);
+        groups.add_steps(executable, model, Grouping::ByRule);
+        groups
+    }
+
+    fn empty(layout: &Layout, words: usize) -> Self {
+        let parts = layout.parts.iter().map(|it| Part {
+            word: it.bits.word,
+            shift: it.bits.shift,
+            bits: it.bits.count,
+        });
+        let shape = Shape { words, parts: parts.collect(), groups: Vec::new() };
+        Self { shape, work: Vec::new(), actors: Vec::new(), step_conditions: Vec::new() }
     }
 
     /// Conditions that read the same parts go together.
@@ -67,19 +81,26 @@ impl Groups {
         for (parts, conditions) in alike {
             for conditions in conditions.chunks(MOST_PROCEDURES) {
                 let group = Group { tier: 0, parts: parts.clone(), rare_parts: Vec::new() };
-                self.add(group, Work::Conditions(conditions.to_vec()));
+                self.add(group, Work::Conditions(conditions.to_vec()), None);
             }
         }
     }
 
-    fn add_steps(&mut self, program: &Program, layout: &Layout, grouping: Grouping) {
+    fn add_steps(&mut self, executable: &Executable, model: &CheckedModel, grouping: Grouping) {
+        let Executable { program, layout, .. } = executable;
         let mut by_object = BTreeMap::<_, Vec<_>>::new();
         for (id, rule) in program.rules.iter().filter(|(_, rule)| rule.kind.begins_step()) {
             let waits = program.patient && matches!(rule.kind, RuleKind::Environment(_));
-            let apart = grouping == Grouping::ByRule && rule.kind == RuleKind::Completion;
-            by_object.entry((u8::from(waits), rule.object, apart)).or_default().push(id);
+            let kind = match rule.kind {
+                _ if grouping == Grouping::ByObject => ActorKind::Own,
+                RuleKind::Completion => ActorKind::Completion,
+                RuleKind::Environment(stimulus) => ActorKind::of_stimulus(model, stimulus),
+                RuleKind::Expiry(_) => ActorKind::Timer,
+                _ => ActorKind::Own,
+            };
+            by_object.entry((u8::from(waits), rule.object, kind)).or_default().push(id);
         }
-        for ((tier, object, _), rules) in by_object {
+        for ((tier, object, kind), rules) in by_object {
             for rules in rules.chunks(MOST_PROCEDURES) {
                 let all = rules.iter().chain(&program.objects[object].scheduler);
                 let of_rules = all.map(|&rule| program.rules[rule].procedure);
@@ -88,31 +109,21 @@ impl Groups {
                 let used = parts_of(program, layout, of_rules.chain(of_conditions));
                 let is_own = |part: &PartId| layout.parts[part.0 as usize].owner == Some(object);
                 let (parts, rare_parts) = used.into_iter().partition(is_own);
-                self.add(Group { tier, parts, rare_parts }, Work::Steps(object, rules.to_vec()));
+                let (group, actor) = (Group { tier, parts, rare_parts }, Actor { object, kind });
+                self.add(group, Work::Steps(object, rules.to_vec()), Some(actor));
             }
         }
     }
 
-    fn add(&mut self, group: Group, work: Work) {
+    fn add(&mut self, group: Group, work: Work, actor: Option<Actor>) {
         self.shape.groups.push(group);
         self.work.push(work);
-    }
-
-    /// Right for [`Grouping::ByRule`], where completion rules are in groups of their own.
-    pub fn actors(&self, program: &Program) -> Vec<Option<Actor>> {
-        let actor = |work: &Work| match work {
-            Work::Steps(object, rules) => Some(Actor {
-                object: *object,
-                completes: program.rules[rules[0]].kind == RuleKind::Completion,
-            }),
-            Work::Conditions(_) | Work::Rest => None,
-        };
-        self.work.iter().map(actor).collect()
+        self.actors.push(actor);
     }
 }
 
 /// Ascending.
-fn parts_of(
+pub(super) fn parts_of(
     program: &Program,
     layout: &Layout,
     procedures: impl IntoIterator<Item = ProcedureId>,

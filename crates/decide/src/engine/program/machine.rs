@@ -82,7 +82,7 @@ impl<'a> MachineCode<'a> {
         let work = &groups.work[group];
         let are_rules = matches!(work, Work::Steps(..));
         let is_observed = are_rules && !groups.step_conditions.is_empty();
-        let words = if is_observed { layout.all_words } else { layout.state_words };
+        let words = if is_observed { layout.all_words } else { groups.shape.words };
         let task = Task { procedures: procedures(program, work), are_rules, words, watched };
         let own = Bare::compile(compiler, &task).ok()?;
         let task = Task {

@@ -5,13 +5,16 @@
 
 mod executable;
 mod groups;
+mod lettered;
 #[cfg(feature = "jit")]
 mod machine;
 mod one_by_one;
+#[cfg(feature = "jit")]
+mod truth;
 
 use std::cmp::Ordering;
 
-use veristate_model::checked::Value;
+use veristate_model::checked::{CheckedModel, Value};
 use veristate_search::{
     GoalSet, GroupId, Limits, NextState, Shape, States, Stop, Successors, Worker,
 };
@@ -37,21 +40,32 @@ struct ProgramSpace<'a> {
 impl Executable {
     pub fn space<'a>(
         &'a self,
+        model: &CheckedModel,
         goals: &'a Goals<'a>,
         grouping: Grouping,
         at_rest: AtRest<'a>,
     ) -> Space<'a> {
-        let groups = Groups::new(self, goals, grouping);
-        let actors = groups.actors(&self.program);
-        let space = ProgramSpace {
+        let groups = Groups::new(self, model, goals, grouping);
+        let actors = groups.actors.clone();
+        Space { states: Box::new(ProgramSpace::new(self, goals, at_rest, groups)), actors }
+    }
+}
+
+impl<'a> ProgramSpace<'a> {
+    fn new(
+        executable: &'a Executable,
+        goals: &'a Goals<'a>,
+        at_rest: AtRest<'a>,
+        groups: Groups,
+    ) -> Self {
+        Self {
             #[cfg(feature = "jit")]
-            code: machine::MachineCode::new(self, &groups),
-            executable: self,
+            code: machine::MachineCode::new(executable, &groups),
+            executable,
             goals,
             at_rest,
             groups,
-        };
-        Space { states: Box::new(space), actors }
+        }
     }
 }
 

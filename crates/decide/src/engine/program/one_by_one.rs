@@ -57,7 +57,9 @@ impl<'a> OneByOne<'a> {
     fn add(&mut self, source: u32, step: Step, into: &mut Successors) {
         match step.outcome {
             Ok(slots) => {
-                into.push(source, &self.space.executable.layout.pack(&slots));
+                let mut state = vec![0; self.space.groups.shape.words];
+                self.space.executable.layout.pack_into(&slots, &mut state);
+                into.push(source, &state);
                 step.facts.into_iter().for_each(|fact| self.raise(source, Goal::Fact(fact), into));
                 self.ask(&self.space.groups.step_conditions, source, &slots, into);
             }

@@ -1,0 +1,154 @@
+//! The space of a step program, with the letter of each step.
+
+use std::cmp::Ordering;
+
+use veristate_ir::{ConditionId, Stepper};
+use veristate_model::checked::CheckedModel;
+use veristate_search::{
+    GoalSet, Group, GroupId, Limits, NextState, PartId, Shape, States, Stop, Successors, Worker,
+};
+
+use super::groups::{Groups, parts_of};
+use super::{Executable, ProgramSpace, Runner};
+use crate::engine::{Goals, Letter, Lettered};
+
+impl Executable {
+    pub fn lettered<'a>(&'a self, model: &CheckedModel, conditions: &[usize]) -> Lettered<'a> {
+        let Executable { program, layout, .. } = self;
+        let conditions: Vec<_> = conditions.iter().map(|&it| ConditionId(it as u32)).collect();
+        let asks_of_steps = conditions.iter().any(|&id| program.conditions[id].on_step);
+        let words = if asks_of_steps { layout.all_words } else { layout.state_words };
+        let groups = Groups::of_steps(self, model, words);
+        let actors = groups.actors.iter().copied().chain([None]).collect();
+
+        let letter_words = Letter::words(conditions.len());
+        let mut shape = Shape { words: layout.state_words + letter_words, ..groups.shape.clone() };
+        shape.parts.extend(Letter::parts(conditions.len(), layout.state_words));
+        shape.groups.push(Group { tier: u8::MAX, ..Group::default() });
+        let procedures = conditions.iter().map(|&id| program.conditions[id].procedure);
+        let mut asked = parts_of(program, layout, procedures);
+        asked.extend((layout.parts.len()..shape.parts.len()).map(|it| PartId(it as u32)));
+        for group in &mut shape.groups {
+            group.parts.retain(|part| !asked.contains(part));
+            group.rare_parts.retain(|part| !asked.contains(part));
+            group.parts.extend(&asked);
+        }
+        let space = LetteredSpace {
+            #[cfg(feature = "jit")]
+            code: super::truth::TruthCode::new(self, &conditions, words),
+            steps: ProgramSpace::new(self, Goals::none(), Box::new(|_| Vec::new()), groups),
+            shape,
+            conditions,
+        };
+        Lettered { states: Box::new(space), letter_words, actors, progress: None }
+    }
+}
+
+struct LetteredSpace<'a> {
+    /// Its states have the words of the observed slots too, if a condition reads those.
+    steps: ProgramSpace<'a>,
+    shape: Shape,
+    conditions: Vec<ConditionId>,
+    #[cfg(feature = "jit")]
+    code: super::truth::TruthCode<'a>,
+}
+
+impl LetteredSpace<'_> {
+    fn letterer<'a>(&'a self, limits: Limits<'a>) -> Letterer<'a> {
+        let (executable, words) = (self.steps.executable, self.steps.shape().words);
+        Letterer {
+            space: self,
+            worker: self.steps.worker(limits),
+            stepper: Stepper::new(&executable.program, executable.runner(), false),
+            #[cfg(feature = "jit")]
+            evaluator: self.code.evaluator(),
+            sources: States::new(words),
+            made: Successors::new(words),
+        }
+    }
+}
+
+impl NextState for LetteredSpace<'_> {
+    fn shape(&self) -> &Shape {
+        &self.shape
+    }
+
+    fn initial(&self, limits: &Limits, into: &mut Successors) -> Result<(), Stop> {
+        let mut letterer = self.letterer(*limits);
+        self.steps.initial(limits, &mut letterer.made)?;
+        letterer.pass_on(into);
+        Ok(())
+    }
+
+    fn worker<'a>(&'a self, limits: Limits<'a>) -> Box<dyn Worker + 'a> {
+        Box::new(self.letterer(limits))
+    }
+
+    fn compare(&self, left: &[u64], right: &[u64]) -> Ordering {
+        left.cmp(right)
+    }
+}
+
+struct Letterer<'a> {
+    space: &'a LetteredSpace<'a>,
+    worker: Box<dyn Worker + 'a>,
+    stepper: Stepper<'a, Runner<'a>>,
+    #[cfg(feature = "jit")]
+    evaluator: super::truth::Evaluator<'a>,
+    sources: States,
+    made: Successors,
+}
+
+impl Worker for Letterer<'_> {
+    fn expand(
+        &mut self,
+        group: GroupId,
+        from: &States,
+        _: &GoalSet,
+        into: &mut Successors,
+    ) -> Result<(), Stop> {
+        let steps = &self.space.steps;
+        self.sources.clear();
+        self.sources.extend_with_prefixes(from, steps.executable.layout.state_words);
+        self.made.clear();
+        if (group.0 as usize) < steps.shape().groups.len() {
+            self.worker.expand(group, &self.sources, &GoalSet::all(), &mut self.made)?;
+        } else {
+            self.made.states.clone_from(&self.sources);
+            self.made.sources.extend(0..from.len() as u32);
+        }
+        self.pass_on(into);
+        Ok(())
+    }
+}
+
+impl Letterer<'_> {
+    /// Adds the steps that were made, each with its letter.
+    fn pass_on(&mut self, into: &mut Successors) {
+        let LetteredSpace { steps, shape, conditions, .. } = self.space;
+        let Executable { program, layout, .. } = steps.executable;
+        let (made, first) = (&self.made, into.states.words().len());
+        into.states.extend_with_prefixes(&made.states, layout.state_words);
+        into.sources.extend(&made.sources);
+        into.failed.extend(&made.failed);
+        into.touched.extend(&made.touched);
+        let lettered = &mut into.states.words_mut()[first..];
+        let mut note = |step: usize, position: usize, fails: bool| {
+            let letter = &mut lettered[step * shape.words + layout.state_words..];
+            Letter::note(letter, position, fails);
+        };
+        #[cfg(feature = "jit")]
+        if self.evaluator.evaluate(&made.states, &mut note) {
+            return;
+        }
+        for (step, state) in made.states.iter().enumerate().filter(|_| !conditions.is_empty()) {
+            let slots = layout.unpack(state);
+            for (position, &id) in conditions.iter().enumerate() {
+                match self.stepper.holds(program.conditions[id], &slots) {
+                    Ok(false) => {}
+                    answer => note(step, position, answer.is_err()),
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,187 @@
+//! A requirement, said back in a plain sentence with the fairness that it assumes.
+
+use veristate_model::checked::{
+    Branching, Expr, Fairness, Formula, Linear, Property, Requirement, Runs, Value,
+};
+
+use crate::narrate::Narrator;
+use crate::words;
+
+/// Puts the parts of one requirement into words.
+pub struct Speaker<'a> {
+    pub narrator: &'a Narrator<'a>,
+    pub requirement: &'a Requirement,
+}
+
+impl Speaker<'_> {
+    pub fn sentence(&self) -> String {
+        let claim = self.claim();
+        match self.requirement.property.assumes_fairness() {
+            true => format!("{claim}, assuming {}", self.fairness()),
+            false => claim,
+        }
+    }
+
+    /// A condition as it was written, with the value of a family's index in the place of its name.
+    pub fn condition(&self, condition: &Expr) -> String {
+        format!("`{}`", self.text(condition))
+    }
+
+    pub fn text(&self, Expr { span, .. }: &Expr) -> String {
+        let text = words::one_line(&self.narrator.places.sources.text(span.file)[span.range()]);
+        let text = words::without_outer_parentheses(&text);
+        match &self.requirement.index {
+            Some((name, value)) => words::with_word_replaced(text, name, &value.to_string()),
+            None => text.to_owned(),
+        }
+    }
+
+    fn claim(&self) -> String {
+        let it = |condition| self.condition(condition);
+        match &self.requirement.property {
+            Property::Always(p) => format!("{} holds in every reachable state", it(p)),
+            Property::Never(p) => format!("{} holds in no reachable state", it(p)),
+            Property::Reachable(p) => format!("some run reaches {}", it(p)),
+            Property::AlwaysReachable(p) => {
+                format!("from every reachable state, {} can still be reached", it(p))
+            }
+            Property::Eventually(p) => format!("every fair run reaches {}", it(p)),
+            Property::Repeatedly(p) => format!("every fair run reaches {} again and again", it(p)),
+            Property::PossiblyAlways(p) => format!("on some fair run, {} always holds", it(p)),
+            Property::LeadsTo(p, q) => {
+                format!("on every fair run, {} is followed by {}, then or later", it(p), it(q))
+            }
+            Property::Precedes(p, q) => format!("no run has {} before its first {}", it(q), it(p)),
+            Property::NeverBetween { never, opens, closes } => {
+                let end = closes.as_ref().map_or("on".to_owned(), |r| format!("until {}", it(r)));
+                format!("no run has {} from {} {end}", it(never), it(opens))
+            }
+            Property::LeadsToWithin(p, q, bound) => {
+                format!("{} is followed by {} within {}", it(p), it(q), self.duration(*bound))
+            }
+            Property::LeadsToNotBefore(p, q, bound) => {
+                let bound = self.duration(*bound);
+                format!("after {} becomes true, {} does not hold before {bound}", it(p), it(q))
+            }
+            Property::ReachableWithin(p, bound) => {
+                format!("some run reaches {} within {}", it(p), self.duration(*bound))
+            }
+            Property::EventuallyWithin(p, bound) => {
+                format!("every run reaches {} within {}", it(p), self.duration(*bound))
+            }
+            Property::Ltl(formula) => format!("on every fair run, {}", self.clause(formula)),
+            Property::Ctl(formula) => format!("from the start, {}", self.clause(formula)),
+            Property::Scenario(..) => words::one_line(&self.requirement.text),
+        }
+    }
+
+    fn fairness(&self) -> String {
+        let model = self.narrator.model;
+        let of_objects = match model.options.fairness {
+            Fairness::None => "no fairness among objects",
+            Fairness::Weak => "weak fairness among objects",
+            Fairness::Strong => "strong fairness among objects",
+        };
+        let fair = model.environment.values().filter(|it| it.fair);
+        let signals = words::distinct(fair.map(|it| &model.events[it.event].name));
+        match signals.len() {
+            0 => of_objects.to_owned(),
+            count => format!(
+                "{of_objects}, and that {} {} not withheld for ever",
+                words::names(signals, "and"),
+                if count == 1 { "is" } else { "are" }
+            ),
+        }
+    }
+
+    fn duration(&self, time: Value) -> String {
+        match self.narrator.model.has_units {
+            true => self.narrator.model.show_time(time),
+            false => words::count(time, "time unit"),
+        }
+    }
+
+    fn clause<T: Spoken>(&self, formula: &Formula<T>) -> String {
+        let joined = |all: &[Formula<T>], word: &str, quantifier: &str| {
+            // The rounds of a quantifier share their text.
+            match &words::distinct(all.iter().map(|it| self.operand(it)))[..] {
+                [] => format!("`{}` holds", word == "and"),
+                [only] if all.len() > 1 => format!("for {quantifier} index, {only}"),
+                several => several.join(&format!(" {word} ")),
+            }
+        };
+        match formula {
+            Formula::Condition(condition) => format!("{} holds", self.condition(condition)),
+            Formula::Not(operand) => format!("it is not so that {}", self.operand(operand)),
+            Formula::And(all) => joined(all, "and", "each"),
+            Formula::Or(all) => joined(all, "or", "some"),
+            Formula::Implies(premise, conclusion) => {
+                format!("if {} then {}", self.operand(premise), self.clause(conclusion))
+            }
+            Formula::Temporal(operator) => operator.spoken(self),
+        }
+    }
+
+    /// A clause that something follows, in parentheses unless it is plain where it ends.
+    fn operand<T: Spoken>(&self, formula: &Formula<T>) -> String {
+        match formula {
+            Formula::Condition(_) => self.clause(formula),
+            _ => format!("({})", self.clause(formula)),
+        }
+    }
+}
+
+trait Spoken: Sized {
+    fn spoken(&self, speaker: &Speaker) -> String;
+}
+
+impl Spoken for Linear {
+    fn spoken(&self, speaker: &Speaker) -> String {
+        let (clause, operand) = (|it| speaker.clause(it), |it| speaker.operand(it));
+        let inner = |formula| match formula {
+            &Formula::Temporal(ref operator) => Some::<&Linear>(operator),
+            _ => None,
+        };
+        match self {
+            Linear::Next(then) => format!("after the next step {}", clause(then)),
+            Linear::Finally(then) => match inner(then) {
+                Some(Linear::Globally(always)) => format!("from some point on {}", clause(always)),
+                _ => format!("then or later {}", clause(then)),
+            },
+            Linear::Globally(Formula::Implies(premise, conclusion)) => {
+                format!("whenever {}, {}", operand(premise), clause(conclusion))
+            }
+            Linear::Globally(always) => match inner(always) {
+                Some(Linear::Finally(then)) => format!("again and again {}", clause(then)),
+                _ => format!("at all times {}", clause(always)),
+            },
+            Linear::Until(p, q) => format!("{} until, at some time, {}", operand(p), operand(q)),
+            Linear::WeakUntil(p, q) => format!("{} until {}, or for ever", operand(p), operand(q)),
+            Linear::Release(p, q) => {
+                format!(
+                    "{} up to and including a time when {}, or for ever",
+                    operand(q),
+                    operand(p)
+                )
+            }
+        }
+    }
+}
+
+impl Spoken for Branching {
+    fn spoken(&self, speaker: &Speaker) -> String {
+        let (clause, operand) = (|it| speaker.clause(it), |it| speaker.operand(it));
+        let (runs, what) = match self {
+            Branching::Next(runs, then) => (runs, format!("after the next step {}", clause(then))),
+            Branching::Finally(runs, then) => (runs, format!("then or later {}", clause(then))),
+            Branching::Globally(runs, Formula::Implies(premise, conclusion)) => {
+                (runs, format!("whenever {}, {}", operand(premise), clause(conclusion)))
+            }
+            Branching::Globally(runs, always) => (runs, format!("at all times {}", clause(always))),
+            Branching::Until(runs, p, q) => {
+                (runs, format!("{} until, at some time, {}", operand(p), operand(q)))
+            }
+        };
+        format!("on {} fair run, {what}", if *runs == Runs::All { "every" } else { "some" })
+    }
+}
