@@ -71,6 +71,8 @@ pub enum Role {
     Variable(VariableId),
     /// A region. The value `n + 1` means that the state `n` of these is active; any other, that none is.
     Region(Vec<VertexId>),
+    /// What a region remembers: the state `n` of these as `n + 1`, or nothing.
+    History(Vec<VertexId>),
     /// A place in a queue.
     Queued(QueueId),
     /// A value that a do-activity or a step holds.
@@ -81,7 +83,7 @@ pub enum Role {
     ClockChange,
     /// Where a branch, a behaviour or a suspended step goes on.
     Point,
-    /// Anything else, such as history and budgets.
+    /// Anything else, such as budgets.
     Control,
 }
 

@@ -1,14 +1,17 @@
 //! Writes a model in another notation.
 
+use std::fmt;
 use std::path::Path;
 
 use veristate_export::Part;
 use veristate_model::Severity;
+use veristate_model::checked::CheckedModel;
 use veristate_read::files::DiskFiles;
 use veristate_read::{Diagram, DiagramKind};
+use veristate_translate::{Source, Translation};
 
 use crate::guard::guarded;
-use crate::load::{Input, ids};
+use crate::load::{Input, Machine, ids};
 use crate::{Options, Remark, Report, Script};
 
 /// A notation that models can be written in.
@@ -19,6 +22,58 @@ pub enum Notation {
     Vsm,
     PlantUml,
     Mermaid,
+    /// For SPIN.
+    Promela,
+    /// For NuSMV.
+    Smv,
+    Uppaal,
+    TChecker,
+    /// A place/transition net.
+    Pnml,
+    Maude,
+    Sal,
+}
+
+impl Notation {
+    pub const ALL: &[Self] = &[
+        Self::Vsm,
+        Self::PlantUml,
+        Self::Mermaid,
+        Self::Promela,
+        Self::Smv,
+        Self::Uppaal,
+        Self::TChecker,
+        Self::Pnml,
+        Self::Maude,
+        Self::Sal,
+    ];
+
+    /// As the command line spells it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Vsm => "vsm",
+            Self::PlantUml => "plantuml",
+            Self::Mermaid => "mermaid",
+            Self::Promela => "promela",
+            Self::Smv => "smv",
+            Self::Uppaal => "uppaal",
+            Self::TChecker => "tchecker",
+            Self::Pnml => "pnml",
+            Self::Maude => "maude",
+            Self::Sal => "sal",
+        }
+    }
+
+    /// Whether it is the language of another checker, and says how the model behaves.
+    fn is_target(self) -> bool {
+        !matches!(self, Self::Vsm | Self::PlantUml | Self::Mermaid)
+    }
+}
+
+impl fmt::Display for Notation {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name())
+    }
 }
 
 /// A file in another notation.
@@ -26,13 +81,15 @@ pub enum Notation {
 #[non_exhaustive]
 pub struct Export {
     pub text: String,
-    /// What the file has and the text lacks: sequence diagrams, and whatever was not understood.
+    /// What the file has and the text lacks: sequence diagrams, whatever was not understood, and each
+    /// requirement that the target cannot say.
     pub left_out: Vec<Remark>,
 }
 
 /// Writes the state machines of a file in `notation`.
 ///
 /// What a picture cannot say goes into `veristate:` comments, so the text gets the file's verdicts.
+/// The language of another checker takes one machine, with its requirements and a map back.
 ///
 /// # Errors
 /// If the file cannot be understood, or has no state machine, or one that `notation` cannot hold.
@@ -44,6 +101,9 @@ pub fn export(
     let path = path.as_ref();
     guarded(&path.display().to_string(), || {
         let input = Input::load_named(path, &DiskFiles, options, &Script::default())?;
+        if notation.is_target() {
+            return for_checker(&input, notation, options);
+        }
         let faults: Vec<_> = input.diagrams.iter().flat_map(|it| faults(&input, it)).collect();
         if !faults.is_empty() {
             return Err(input.refusal(&faults));
@@ -52,6 +112,35 @@ pub fn export(
         let left_out = input.diagrams.iter().flat_map(|it| left_out(&input, it)).collect();
         Ok(Export { text, left_out })
     })?
+}
+
+fn for_checker(input: &Input, target: Notation, options: &Options) -> Result<Export, Box<Report>> {
+    let Machine { diagram, model, .. } = input.machine()?;
+    let translation = translate(input, diagram, &model, target, options)?;
+    let unsaid = translation.left_out.iter().map(|it| input.places.diagnostic(it).remark);
+    let left_out = left_out(input, &input.diagrams[diagram]).into_iter().chain(unsaid).collect();
+    Ok(Export { text: translation.text, left_out })
+}
+
+/// The model of one of the input's diagrams, in the language of another checker.
+pub(crate) fn translate(
+    input: &Input,
+    diagram: usize,
+    model: &CheckedModel,
+    target: Notation,
+    _options: &Options,
+) -> Result<Translation, Box<Report>> {
+    let span = input.diagrams[diagram].span;
+    let source = Source { model, sources: &input.places.sources, span };
+    let translation = match target {
+        Notation::Smv => veristate_translate::smv(source),
+        _ => {
+            let remark =
+                Remark::new(format!("`{target}` is no translation of a model's behaviour"));
+            return Err(input.invalid([remark]));
+        }
+    };
+    translation.map_err(|refusal| input.refusal(&[*refusal]))
 }
 
 /// An ill-formed model is no fault here: it can be written, and is as ill-formed afterwards.
@@ -90,8 +179,8 @@ fn write(input: &Input, notation: Notation) -> Result<String, String> {
         .collect();
     match notation {
         _ if parts.is_empty() => Err(format!("`{}` has no state machine to write", input.file)),
-        Notation::Vsm => Ok(veristate_export::vsm(&parts)),
         Notation::PlantUml => veristate_export::plantuml(&parts),
         Notation::Mermaid => veristate_export::mermaid(&parts),
+        _ => Ok(veristate_export::vsm(&parts)),
     }
 }

@@ -9,11 +9,11 @@ use super::{Term, TermId, Terms};
 use crate::values::Values;
 
 /// How many terms are looked into for one question.
-const GLANCE: u32 = 120;
+const GLANCE: u32 = 32;
 /// How many cases are tried to refute a condition.
-const CASES: u32 = 24;
+const CASES: u32 = 10;
 /// How deep in connectives an operand is simplified by its neighbours.
-const CONTEXT_DEPTH: u32 = 3;
+const CONTEXT_DEPTH: u32 = 2;
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Knowledge(FxHashMap<TermId, Values>);

@@ -49,10 +49,10 @@ impl Runner<'_> {
                 condition = self.without_choice(condition, choice, true);
                 self.spend(1).map_err(|_| Excess::Values)?;
             }
-            let condition = Knowledge::default().tighten(self.terms, condition);
             *way = Way { facts: self.terms.conjuncts(condition), ..Way::default() };
         }
-        Ok(Way::merge(self.terms, ways).condition(self.terms))
+        let condition = Way::merge(self.terms, ways).condition(self.terms);
+        Ok(Knowledge::default().tighten(self.terms, condition))
     }
 
     /// The truth that `condition` holds for some value of the choice. Unless it `must` go, the choice

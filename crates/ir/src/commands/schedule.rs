@@ -164,7 +164,7 @@ impl Runner<'_> {
         way: Way,
         done: &mut Vec<Way>,
     ) -> Result<Vec<Way>, Excess> {
-        let mut reserved = way.clone();
+        let (mut reserved, passed) = (way.clone(), way.facts.len());
         reserved.choices += 1;
         let mut turns = Vec::new();
         for &rule in &self.program.objects[object].scheduler {
@@ -177,7 +177,10 @@ impl Runner<'_> {
         for (position, turn) in (0..).zip(turns) {
             let is_chosen = self.terms.between(choice, position, position);
             for (ways, into) in turn.into_iter().zip([&mut *done, &mut paused]) {
-                into.extend(ways.into_iter().filter_map(|way| way.given(self.terms, is_chosen)));
+                for mut way in ways {
+                    way.facts.splice(passed..passed, self.terms.conjuncts(is_chosen));
+                    into.extend(way.known.assume(self.terms, is_chosen).map(|()| way));
+                }
             }
         }
         Ok(paused)

@@ -195,7 +195,12 @@ impl Terms {
         }
     }
 
-    fn select_truth(&mut self, condition: TermId, then: TermId, otherwise: TermId) -> TermId {
+    pub(super) fn select_truth(
+        &mut self,
+        condition: TermId,
+        then: TermId,
+        otherwise: TermId,
+    ) -> TermId {
         let opposite = self.not(condition);
         match (then, otherwise) {
             _ if then == otherwise => then,

@@ -4,6 +4,7 @@ use rustc_hash::FxHashMap;
 use veristate_model::arena::IdMap;
 
 use super::knowledge::Knowledge;
+use super::run::group;
 use super::{Deed, TermId, Terms};
 use crate::{Expr, Place, SlotId};
 
@@ -106,25 +107,15 @@ impl Way {
         if ways.is_empty() {
             return whole;
         }
-        let mut common = whole.facts.clone();
-        common.retain(|fact| ways.iter().all(|way| way.facts.contains(fact)));
-        let own_facts = |way: &Way| -> Vec<_> {
-            way.facts.iter().copied().filter(|fact| !common.contains(fact)).collect()
-        };
-        let mut cases = vec![terms.all(own_facts(&whole))];
-        for way in ways.into_iter().rev() {
-            let facts = own_facts(&way);
-            cases.push(terms.all(facts.iter().copied()));
+        let (common, cases) =
+            factor(ways.iter().chain([&whole]).map(|way| way.facts.clone()).collect());
+        for (way, facts) in ways.into_iter().zip(&cases).rev() {
             let telling = facts.iter().find(|&&it| whole.known.decide(terms, it) == Some(false));
-            whole.absorb(terms, way, *telling.or(cases.last()).expect("a case was pushed"));
+            let is_it = telling.copied().unwrap_or_else(|| terms.all(facts.iter().copied()));
+            whole.absorb(terms, way, is_it);
         }
-        let either = terms.any(cases.into_iter().rev());
-        let (nothing, neither) = (Knowledge::default(), terms.not(either));
-        if !nothing.refutes(terms, neither) {
-            let either = nothing.tighten(terms, either);
-            common.extend(terms.conjuncts(either));
-        }
-        Way { facts: common, ..whole }
+        let either = either(terms, cases);
+        Way { facts: [common, terms.conjuncts(either)].concat(), ..whole }
     }
 
     /// Takes the values of `other` where `is_other` holds.
@@ -147,4 +138,44 @@ impl Way {
         deeds.append(&mut self.deeds);
         self.deeds = deeds;
     }
+}
+
+/// The facts that all cases have, and the rest of each.
+fn factor(mut cases: Vec<Vec<TermId>>) -> (Vec<TermId>, Vec<Vec<TermId>>) {
+    let mut common = cases[0].clone();
+    common.retain(|fact| cases[1..].iter().all(|case| case.contains(fact)));
+    cases.iter_mut().for_each(|case| case.retain(|fact| !common.contains(fact)));
+    (common, cases)
+}
+
+/// The truth that all the facts of some case hold. Cases part as a tree does, and are joined so.
+fn either(terms: &mut Terms, cases: Vec<Vec<TermId>>) -> TermId {
+    if cases.iter().any(Vec::is_empty) {
+        return Terms::TRUE;
+    }
+    let (mut tests, mut rests) = (Vec::new(), Vec::new());
+    for alike in group(cases, |case| case[0]) {
+        let (common, cases) = factor(alike);
+        let rest = either(terms, cases);
+        tests.push(common[0]);
+        rests.push(terms.all(common[1..].iter().copied().chain([rest])));
+    }
+    if let ([test, other], [then, otherwise]) = (&tests[..], &rests[..])
+        && terms.not(*test) == *other
+    {
+        return terms.select_truth(*test, *then, *otherwise);
+    }
+    let branches = group(tests.into_iter().zip(rests).collect(), |&(_, rest)| rest);
+    let branches: Vec<_> = (branches.into_iter())
+        .map(|alike| (terms.any(alike.iter().map(|&(test, _)| test)), alike[0].1))
+        .collect();
+    if let [(some, rest)] = branches[..] {
+        let none = terms.not(some);
+        if Knowledge::default().assume(terms, none).is_none() {
+            return rest;
+        }
+    }
+    let branches: Vec<_> =
+        branches.into_iter().map(|(test, rest)| terms.all([test, rest])).collect();
+    terms.any(branches)
 }

@@ -279,7 +279,9 @@ impl Lowering<'_> {
             }
             Use::Memory(region) => {
                 let name = format!("history of {}", self.track_name(Track::Region(region)));
-                control(&name, self.shape.states[region].len() as Value)
+                let states = self.shape.states[region].clone();
+                let high = states.len() as Value;
+                (name, Role::History(states), (0, high))
             }
             Use::Finished(_) => control("finished", 1),
             Use::Budget(stimulus) => {
@@ -330,7 +332,24 @@ impl Lowering<'_> {
                     high - low + 1,
                 )
             }
-            Use::Observed(position) => control(&format!("occurrence{position}"), 1),
+            Use::Observed(position) => match self.shape.occurrences[position] {
+                Occurrence::Received { event, .. } => {
+                    control(&format!("received {}", model.events[event].name), 1)
+                }
+                Occurrence::Sent { event, .. } => {
+                    control(&format!("sent {}", model.events[event].name), 1)
+                }
+                Occurrence::Fired(transition) => {
+                    let transition = &model.transitions[transition];
+                    control(
+                        &format!(
+                            "fired {}",
+                            transition.name.as_ref().unwrap_or(&transition.subject)
+                        ),
+                        1,
+                    )
+                }
+            },
         }
     }
 

@@ -187,7 +187,8 @@ impl<'a> Holdings<'a> {
     fn keeps_slot(&self, swap: &Swap, id: SlotId) -> bool {
         let (slot, other) = (&self.program.slots[id], &self.program.slots[swap.slot(id)]);
         let keeps_role = match (&slot.role, &other.role) {
-            (Role::Region(states), Role::Region(others)) => {
+            (Role::Region(states), Role::Region(others))
+            | (Role::History(states), Role::History(others)) => {
                 states.iter().map(|&state| swap.vertex(state)).eq(others.iter().copied())
             }
             (role, other) => std::mem::discriminant(role) == std::mem::discriminant(other),

@@ -126,15 +126,10 @@ fn commands_take_the_steps_of_the_program() {
     let mut refused = Vec::new();
     for seed in ends[0]..ends[1] {
         let (draft, model) = generate(seed);
-        let t = std::time::Instant::now();
         if !compare(&model, &format!("// seed {seed}\n{}", draft.text())) {
             refused.push(seed);
         }
-        if t.elapsed().as_millis() > 700 {
-            eprintln!("{seed} {:?}", t.elapsed());
-        }
     }
-    eprintln!("{refused:?}");
     assert!(refused.len() as u64 * 10 <= ends[1] - ends[0], "refused: {refused:?}");
 }
 
@@ -155,6 +150,6 @@ fn a_loop_is_unrolled_to_its_end_or_its_livelock() {
 
 #[test]
 fn a_loop_with_no_bound_is_refused() {
-    let text = with_loop("0..99999", "[x != 3] / x = (7 * x) % 99999");
+    let text = with_loop("0..9999", "[x != 3] / x = (7 * x) % 9999");
     assert!(!compare(&compile(&text).expect("it is well-formed"), &text));
 }

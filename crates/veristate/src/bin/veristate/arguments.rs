@@ -18,10 +18,6 @@ Exit status:
   2  The input or the call could not be understood
   3  No error so far, but something is undecided";
 
-/// Translations that users of other checkers ask for, and that cannot be written.
-const UNWRITTEN: [&str; 9] =
-    ["promela", "smv", "uppaal", "tchecker", "pnml", "maude", "sal", "hoa", "never-claim"];
-
 /// A model checker for UML state machines: PlantUML, Mermaid, XMI, StarUML and .vsm
 #[derive(Parser)]
 #[command(name = "veristate", version, after_help = EXIT_STATUS)]
@@ -202,7 +198,7 @@ pub struct SimulateArguments {
 pub struct ExportArguments {
     /// A model, or a file with diagrams
     pub file: PathBuf,
-    /// vsm, plantuml or mermaid
+    /// vsm, plantuml, mermaid, promela, smv, uppaal, tchecker, pnml, maude or sal
     #[arg(long, value_name = "FORMAT", value_parser = notation)]
     pub to: Notation,
     /// Write to this file, and not to standard output
@@ -312,14 +308,7 @@ fn duration(text: &str) -> Result<Duration, &'static str> {
 }
 
 fn notation(name: &str) -> Result<Notation, String> {
-    let those = "veristate writes vsm, plantuml and mermaid";
-    match name.to_lowercase().as_str() {
-        "vsm" => Ok(Notation::Vsm),
-        "plantuml" => Ok(Notation::PlantUml),
-        "mermaid" => Ok(Notation::Mermaid),
-        other if UNWRITTEN.contains(&other) => {
-            Err(format!("`{other}` cannot be written yet; {those}"))
-        }
-        _ => Err(those.to_owned()),
-    }
+    let found = Notation::ALL.iter().find(|it| it.name().eq_ignore_ascii_case(name));
+    let names: Vec<_> = Notation::ALL.iter().map(|it| it.name()).collect();
+    found.copied().ok_or_else(|| format!("veristate writes {}", names.join(", ")))
 }

@@ -1,0 +1,61 @@
+//! Names that are identifiers in every target, and differ from its keywords and from each other.
+
+use rustc_hash::FxHashSet;
+
+/// How many characters of a name are kept.
+const LONGEST: usize = 48;
+
+#[derive(Clone, Debug, Default)]
+pub struct Names {
+    taken: FxHashSet<String>,
+    /// What stands between two words.
+    joint: char,
+}
+
+impl Names {
+    /// `keywords` are separated by white space.
+    pub fn new(keywords: &str, joint: char) -> Self {
+        Self { taken: keywords.split_whitespace().map(str::to_owned).collect(), joint }
+    }
+
+    /// A name that was not given before, as much like `wanted` as can be.
+    pub fn fresh(&mut self, wanted: &str) -> String {
+        let plain = self.identifier(wanted);
+        let numbered = (2..).map(|number| format!("{plain}{}{number}", self.joint));
+        let mut names = std::iter::once(plain.clone()).chain(numbered);
+        names.find(|name| self.taken.insert(name.clone())).expect("there are names without end")
+    }
+
+    pub fn is_free(&self, wanted: &str) -> bool {
+        !self.taken.contains(&self.identifier(wanted))
+    }
+
+    /// ASCII letters and digits, from a letter on, with single joints. An index stays with its name.
+    fn identifier(&self, wanted: &str) -> String {
+        let ascii = deunicode::deunicode(wanted).replace("][", " ").replace('[', "");
+        let words = ascii.split(|letter: char| !letter.is_ascii_alphanumeric());
+        let words: Vec<_> = words.filter(|word| !word.is_empty()).collect();
+        let mut name = words.join(&self.joint.to_string());
+        if !name.starts_with(|letter: char| letter.is_ascii_alphabetic()) {
+            name.insert(0, 'n');
+        }
+        name.truncate(LONGEST);
+        name.trim_end_matches(self.joint).to_owned()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Names;
+
+    #[test]
+    fn names_are_safe_and_stay_distinct() {
+        let mut names = Names::new("do od", '_');
+        let wanted =
+            ["do", "do_2", "Wait for vote", "Wait/for/vote", "phil[2].x", "Arrêté", "3", "*/"];
+        assert_eq!(
+            wanted.map(|it| names.fresh(it)),
+            ["do_2", "do_2_2", "Wait_for_vote", "Wait_for_vote_2", "phil2_x", "Arrete", "n3", "n"]
+        );
+    }
+}
