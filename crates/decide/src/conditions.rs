@@ -25,7 +25,8 @@ pub enum Purpose {
     Home(RequirementId),
     /// Where this is never true, the requirement holds for an empty reason.
     Premise(RequirementId),
-    /// One of the [`Propositions`] of a requirement on runs. They come in the order of their numbers.
+    /// One of the [`Propositions`] of a requirement on runs, in the order of their numbers; or a
+    /// condition of one with a bound, in the order of the text.
     Proposition(RequirementId),
 }
 
@@ -77,6 +78,10 @@ impl Condition {
             _ if temporal::decides(property) => {
                 let condition = |&it: &&Expr| Self::new(it.clone(), Purpose::Proposition(id));
                 Propositions::of(property.conditions()).conditions().iter().map(condition).collect()
+            }
+            _ if property.bound().is_some() => {
+                let condition = |it: &Expr| Self::new(it.clone(), Purpose::Proposition(id));
+                property.conditions().into_iter().map(condition).collect()
             }
             _ => Vec::new(),
         }

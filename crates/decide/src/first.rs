@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::time::{Duration, Instant};
 
 use veristate_model::run::{Fact, Snapshot};
-use veristate_search::{self as search, Limits, States, Stop, Walker};
+use veristate_search::{self as search, FirstPass, Limits, States, Stop, Walker};
 
 use crate::conditions::Purpose;
 use crate::engine::{Goal, Goals, Grouping};
@@ -13,7 +13,7 @@ use crate::replay::Run;
 use crate::trace::{Halt, Tracer};
 use crate::{
     AfterError, BuiltIn, Check, Context, Error, Growth, LARGE, Limit, Part, Random, Reduction,
-    Search, blame,
+    Search, blame, timed,
 };
 
 /// How many steps the runs of all warnings may have together.
@@ -26,6 +26,10 @@ pub(crate) struct Pass {
     pub search: Search,
     /// The system has at least so many states, which may be more than a reduced search counts.
     pub least_states: u64,
+    /// False if the steps that take no time are known not to go round.
+    pub may_stand_still: bool,
+    /// What can follow a state is known not to depend on what its clocks say.
+    pub ignores_clocks: bool,
     pub met: BTreeSet<Goal>,
     /// The goals to report, the nearest first: one of those that differ only in the copy at fault.
     pub shown: Vec<(Goal, Option<Run>)>,
@@ -56,8 +60,9 @@ pub(crate) fn follow(context: &Context) {
 pub(crate) fn pass(context: &Context) -> Result<Pass, Error> {
     let (settings, conditions, goals) = (context.settings, context.conditions, goals(context));
     let mut pass = match settings.random {
-        Some(random) => random_runs(context, &goals, random)?,
-        None => exhaustive(context, &goals)?,
+        Some(random) => context.on_zones(|context| random_runs(context, &goals, random))?,
+        None if context.model.timed.is_empty() => exhaustive(context, &goals)?,
+        None => timed::exhaustive(context, &goals)?,
     };
     let violations = pass.met.iter().filter(|goal| matches!(goal, Goal::Violation(_)));
     let broken: BTreeSet<Check> = violations.filter_map(|goal| goal.breaks(conditions)).collect();
@@ -76,9 +81,8 @@ fn exhaustive(context: &Context, goals: &Goals) -> Result<Pass, Error> {
     let merged = merger.space(&plain);
     let race = Race::run(context, goals, merged.as_ref().unwrap_or(&plain));
     let first = &race.pass;
-    let met = merger.sightings(goals, &race);
-    let depths =
-        met.iter().map(|(&goal, at)| (at.witness.map_or(0, |(_, it)| it.level as u64 + 1), goal));
+    let met = merger.sightings(goals, first, |id| race.is_shortest(id));
+    let depths = met.iter().map(|(&goal, at)| (at.depth(), goal));
     let chosen = choose(context, depths.collect(), first.states > LARGE);
 
     let limits = with_grace(context.limits, began);
@@ -90,28 +94,49 @@ fn exhaustive(context: &Context, goals: &Goals) -> Result<Pass, Error> {
     let mut paths = race.paths(context.site, &limits, &targets).map(Vec::into_iter);
     let is_shortest = |goal| met[&goal].witness.is_none_or(|(id, _)| race.is_shortest(id));
     let mut tracer = Tracer::new(context, limits);
-    let shown = with_runs(&mut tracer, chosen, is_shortest, |tracer, goal| {
+    let shown = with_runs(chosen, is_shortest, |goal| {
         let path = match (met[&goal].witness, &mut paths) {
             (None, _) => None,
             (Some(_), Ok(paths)) => paths.next(),
             (Some(_), Err(stop)) => return Err((*stop).into()),
         };
-        path.map(|path| merger.real_path(tracer, path, &met[&goal])).transpose()
+        let path = path.map(|path| merger.real_path(&mut tracer, path, &met[&goal])).transpose()?;
+        tracer.run_to(goal, &path.unwrap_or_else(|| States::new(1)))
     })?;
 
     let partial_order = race.is_reduced().then_some(Reduction::PartialOrder);
+    Ok(Pass {
+        search: summary(
+            context,
+            first,
+            &tracer,
+            partial_order.into_iter().chain(merger.used()).collect(),
+        ),
+        least_states: race.least_states,
+        may_stand_still: true,
+        ignores_clocks: true,
+        met: met.into_keys().collect(),
+        shown,
+    })
+}
+
+pub(crate) fn summary(
+    context: &Context,
+    first: &FirstPass,
+    tracer: &Tracer,
+    reductions: Vec<Reduction>,
+) -> Search {
     let is_too_big = first.stopped.is_some_and(|stop| stop != Stop::Error);
     let sample = first.sample.iter().filter(|_| is_too_big);
-    let search = Search {
+    Search {
         states: first.states,
         steps: first.steps,
         resumed: first.resumed,
         stopped: first.stopped.map(Limit::from),
         growth: growth(context, &sample.map(|it| tracer.stepper.snapshot(it)).collect::<Vec<_>>()),
-        reductions: partial_order.into_iter().chain(merger.used()).collect(),
+        reductions,
         ..Search::default()
-    };
-    Ok(Pass { search, least_states: race.least_states, met: met.into_keys().collect(), shown })
+    }
 }
 
 fn random_runs(context: &Context, goals: &Goals, random: Random) -> Result<Pass, Error> {
@@ -130,18 +155,20 @@ fn random_runs(context: &Context, goals: &Goals, random: Random) -> Result<Pass,
 
     let limits = with_grace(context.limits, began);
     let walker = Walker::new(&*space, &limits, random.seed);
+    let mut tracer = Tracer::new(context, limits);
     let shown = with_runs(
-        &mut Tracer::new(context, limits),
         chosen,
         |_| false,
-        |_, goal| {
+        |goal| {
             let walker = walker.as_ref().map_err(|&stop| stop)?;
-            Ok(visits[&goal].map(|(id, visit)| walker.path(id, visit)).transpose()?)
+            let path = visits[&goal].map(|(id, visit)| walker.path(id, visit)).transpose()?;
+            tracer.run_to(goal, &path.unwrap_or_else(|| States::new(1)))
         },
     )?;
     let stopped = Some(runs.stopped.map_or(Limit::Random, Limit::from));
     let search = Search { steps: runs.steps, stopped, ..Search::default() };
-    Ok(Pass { search, least_states: 0, met: visits.into_keys().collect(), shown })
+    let met = visits.into_keys().collect();
+    Ok(Pass { search, least_states: 0, may_stand_still: true, ignores_clocks: false, met, shown })
 }
 
 pub(crate) fn is_error(context: &Context, goal: Goal) -> bool {
@@ -149,7 +176,11 @@ pub(crate) fn is_error(context: &Context, goal: Goal) -> bool {
 }
 
 /// Of the goals that were met at these depths, those to report, and whether each gets its run.
-fn choose(context: &Context, mut met: Vec<(u64, Goal)>, is_large: bool) -> Vec<(Goal, bool)> {
+pub(crate) fn choose(
+    context: &Context,
+    mut met: Vec<(u64, Goal)>,
+    is_large: bool,
+) -> Vec<(Goal, bool)> {
     met.sort_unstable();
     let mut keys = HashSet::new();
     met.retain(|&(_, goal)| is_reported(context, goal) && keys.insert(blame::key(context, goal)));
@@ -180,16 +211,14 @@ fn is_proof(context: &Context, goal: Goal) -> bool {
     matches!(goal, Goal::Condition(index) if matches!(context.conditions[index].purpose, Purpose::Aim(_)))
 }
 
-/// `path` gives the states on the way to a goal, or `None` if it is met before the first.
-fn with_runs(
-    tracer: &mut Tracer,
+/// A goal whose run is lost to a limit is reported without one.
+pub(crate) fn with_runs(
     chosen: Vec<(Goal, bool)>,
     is_shortest: impl Fn(Goal) -> bool,
-    mut path: impl FnMut(&mut Tracer, Goal) -> Result<Option<States>, Halt>,
+    mut run_to: impl FnMut(Goal) -> Result<Run, Halt>,
 ) -> Result<Vec<(Goal, Option<Run>)>, Error> {
     let mut run = |goal| -> Result<Run, Halt> {
-        let path = path(tracer, goal)?.unwrap_or_else(|| States::new(1));
-        let mut run = tracer.run_to(goal, &path)?;
+        let mut run = run_to(goal)?;
         run.trace.shortest = is_shortest(goal);
         Ok(run)
     };
@@ -199,7 +228,7 @@ fn with_runs(
 }
 
 /// Once the time is up or the search is interrupted, runs still get a part of the time it took.
-fn with_grace(limits: Limits<'_>, began: Instant) -> Limits<'_> {
+pub(crate) fn with_grace(limits: Limits<'_>, began: Instant) -> Limits<'_> {
     let end = Instant::now() + GRACE.max(began.elapsed() / 4);
     match limits.check_time() {
         Ok(()) => Limits { deadline: limits.deadline.map(|it| it.max(end)), ..limits },

@@ -23,6 +23,7 @@ mod settings;
 mod simulate;
 mod temporal;
 mod tester;
+mod timed;
 mod trace;
 mod verdict;
 mod walk;
@@ -34,12 +35,12 @@ pub use outcome::*;
 pub use settings::*;
 pub use simulate::{End, Ending, Script, Simulation, simulate};
 pub use temporal::{Propositions, too_large};
+use veristate_model::Diagnostic;
 use veristate_model::checked::CheckedModel;
-use veristate_model::{Diagnostic, Span};
 use veristate_search::Limits;
 use veristate_semantics::System;
 
-use crate::engine::{Backend, Condition};
+use crate::engine::{Backend, Condition, Zoned};
 use crate::temporal::Temporal;
 
 /// Past this many states, a warning is not worth a second search.
@@ -48,8 +49,6 @@ const LARGE: u64 = 100_000;
 /// Why a model got no answer at all.
 #[derive(Clone, Debug)]
 pub enum Error {
-    /// The constructs that need time, by name.
-    Timed(Vec<(&'static str, Span)>),
     /// The model is past a limit of the step programs, or a formula past one of its automaton.
     TooLarge(Box<Diagnostic>),
     /// The compiled engine was asked for, and this build or this processor has none.
@@ -59,16 +58,20 @@ pub enum Error {
 }
 
 /// What all parts of one call of [`check`] share.
+#[derive(Clone)]
 struct Context<'m> {
     model: &'m CheckedModel,
+    /// It ignores the clocks.
     system: System<'m>,
     settings: &'m Settings,
     conditions: &'m [Condition],
-    backend: Box<dyn Backend + 'm>,
+    backend: &'m dyn Backend,
     limits: Limits<'m>,
     site: Site<'m>,
     /// An error was found before the first pass.
     has_failed: bool,
+    /// Whatever can follow a state of the graph can follow it on every run. Zones do not promise that.
+    knows_what_can_follow: bool,
 }
 
 impl Context<'_> {
@@ -86,7 +89,7 @@ impl Context<'_> {
             interrupt: watch.interrupt,
             progress: watch.progress,
         };
-        let system = reference(model)?;
+        let system = System::new(model).ignoring_clocks();
         let conditions = &Condition::all(model, settings);
         let backend = engine::prepare(model, conditions, settings.engine, false)?;
         let site = watch.site;
@@ -95,36 +98,47 @@ impl Context<'_> {
             system,
             settings,
             conditions,
-            backend,
+            backend: &*backend,
             limits,
             site,
             has_failed: false,
+            knows_what_can_follow: model.timed.is_empty(),
         })
+    }
+
+    /// Lends `work` a context whose engine has just the runs that the timers allow.
+    fn on_zones<T>(&self, work: impl FnOnce(&Context) -> T) -> T {
+        match self.model.timed.is_empty() {
+            true => work(self),
+            false => {
+                work(&Context { backend: &Zoned::new(self.model, self.backend), ..self.clone() })
+            }
+        }
     }
 }
 
-/// Decides the built-in checks and the requirements of an untimed model.
+/// Decides the built-in checks and the requirements of a model.
 pub fn check(model: &CheckedModel, settings: &Settings, watch: Watch) -> Result<Outcome, Error> {
     Context::with(model, settings, watch, decide)
 }
 
 fn decide(context: &mut Context) -> Result<Outcome, Error> {
     let mut temporal = Temporal::new(context)?;
-    temporal.probe(context)?;
+    context.on_zones(|context| temporal.probe(context))?;
     context.has_failed = temporal.has_failed();
     let first = first::pass(context)?;
-    temporal.finish(context, &first)?;
+    context.knows_what_can_follow |= first.ignores_clocks;
+    context.on_zones(|context| temporal.finish(context, &first))?;
     let second = match first.search.stopped {
-        None => second::pass(context, &first)?,
+        None => {
+            timed::decide_bounded(context, &mut temporal.statuses)?;
+            context.on_zones(|context| second::pass(context, &first))?
+        }
         Some(_) => second::Verdicts::new(),
     };
-    Ok(verdict::outcome(context, first, second, temporal))
-}
-
-/// The reference semantics of a model, for stepping through it by hand.
-pub fn reference(model: &CheckedModel) -> Result<System<'_>, Error> {
-    match model.timed.is_empty() {
-        true => Ok(System::new(model)),
-        false => Err(Error::Timed(model.timed.clone())),
+    let mut outcome = verdict::outcome(context, first, second, temporal);
+    if !context.model.timed.is_empty() {
+        timed::add_times(context, &mut outcome.findings)?;
     }
+    Ok(outcome)
 }

@@ -181,6 +181,9 @@ pub enum Undecided {
     Form(&'static str),
     /// Its condition has no value in some state.
     ConditionFails,
+    /// It asks what can still happen in the middle of a run, and that depends on values of the clocks
+    /// which a zone does not tell apart.
+    ClockValues,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -217,6 +220,10 @@ pub enum Defect {
     /// The object's completion steps go round for ever, by these transitions.
     CompletionCycle {
         object: ObjectId,
+        transitions: Vec<TransitionId>,
+    },
+    /// Steps that take no time go round for ever, by these transitions, and no other such step leads out.
+    Timelock {
         transitions: Vec<TransitionId>,
     },
     Invariant,
@@ -268,6 +275,21 @@ pub enum Defect {
     Unmet {
         since: usize,
     },
+    /// A requirement with a bound is broken. If there is a trace, the bound counts from this time in it.
+    Untimely {
+        since: Option<Value>,
+        tight: TightBound,
+    },
+}
+
+/// The bound nearest to a requirement's own with which it holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum TightBound {
+    Is(Value),
+    /// It holds with none.
+    None,
+    /// The search for it reached a limit.
+    Unknown,
 }
 
 /// A run, as the reference semantics took it.

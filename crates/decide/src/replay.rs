@@ -1,5 +1,6 @@
 //! Follows an engine's steps on the reference semantics, which tells their stories.
 
+use veristate_model::checked::Value;
 use veristate_model::run::{Label, Snapshot, Violation};
 use veristate_semantics::{Step, System, SystemState};
 
@@ -59,6 +60,16 @@ impl<'m> Replay<'m> {
             true => Err(Error::Internal(format!("the semantics does not confirm step {number}"))),
             false => Ok(()),
         }
+    }
+
+    /// Lets so much time pass after the last step, which the semantics must allow.
+    pub fn wait(&mut self, amount: Value) -> Result<(), Error> {
+        let (system, number) = (&self.system, self.layers.len() - 1);
+        self.layers[number].retain_mut(|(step, _)| match &mut step.outcome {
+            Ok(state) => system.advance(state, amount).map(|later| *state = later).is_some(),
+            Err(_) => amount == 0,
+        });
+        self.confirm(|_| true)
     }
 
     pub fn pop(&mut self) {

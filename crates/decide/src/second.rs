@@ -1,5 +1,8 @@
-//! The checks that need the edges between states: cycles of completion steps, `stuck-object` and
-//! `always reachable`.
+//! The checks that need the edges between states: cycles of completion steps, `timelock`,
+//! `stuck-object` and `always reachable`.
+//!
+//! What cannot follow a zone cannot follow any values of the clocks in it, so among zones each
+//! violation of the last two is a real one. That there is none there shows less.
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
@@ -17,7 +20,7 @@ use crate::trace::Halt;
 use crate::walk::Retracer;
 use crate::{
     BuiltIn, Check, Context, Defect, Error, LARGE, Reduction, Subject, Trace, Undecided, Violated,
-    blame, completion,
+    blame, completion, timed,
 };
 
 /// For each check, what violates it, which may be nothing, or why that is not known.
@@ -27,6 +30,7 @@ pub(crate) type Verdicts = BTreeMap<Check, Result<Vec<Violated>, Undecided>>;
 struct Questions {
     /// The objects whose diagrams do not rule a cycle out.
     cyclic: BTreeSet<ObjectId>,
+    timelock: bool,
     stuck_object: bool,
     /// Each `always reachable`, with the position of its condition.
     homes: Vec<(RequirementId, usize)>,
@@ -41,11 +45,12 @@ pub(crate) fn pass(context: &Context, first: &Pass) -> Result<Verdicts, Error> {
         _ => None,
     };
     let mut questions = Questions {
-        cyclic: if settings.wants(BuiltIn::Livelock) {
+        cyclic: if settings.wants(BuiltIn::Livelock) && first.may_stand_still {
             completion::may_cycle(model)
         } else {
             BTreeSet::new()
         },
+        timelock: settings.wants(BuiltIn::Timelock) && model.has_time() && first.may_stand_still,
         stuck_object: settings.wants(BuiltIn::StuckObject) && model.objects.len() > 1,
         homes: context.conditions.iter().enumerate().filter_map(home).collect(),
     };
@@ -66,8 +71,10 @@ pub(crate) fn pass(context: &Context, first: &Pass) -> Result<Verdicts, Error> {
 impl Questions {
     fn checks(&self) -> impl Iterator<Item = Check> {
         let livelock = (!self.cyclic.is_empty()).then_some(BuiltIn::Livelock);
-        let built_in =
-            livelock.into_iter().chain(self.stuck_object.then_some(BuiltIn::StuckObject));
+        let timelock = self.timelock.then_some(BuiltIn::Timelock);
+        let built_in = [livelock, timelock, self.stuck_object.then_some(BuiltIn::StuckObject)]
+            .into_iter()
+            .flatten();
         built_in.map(Check::BuiltIn).chain(self.homes.iter().map(|&(id, _)| Check::Requirement(id)))
     }
 }
@@ -104,9 +111,10 @@ fn answer(context: &Context, questions: &Questions, verdicts: &mut Verdicts) -> 
     let needs_all_edges = questions.stuck_object || !conditions.is_empty();
     let keep = |group: GroupId| {
         needs_all_edges
+            || (questions.timelock && space.is_instant(group))
             || space.actors[group.0 as usize].is_some_and(|it| it.kind == ActorKind::Completion)
     };
-    let is_optional = questions.cyclic.is_empty() && conditions.is_empty();
+    let is_optional = questions.cyclic.is_empty() && !questions.timelock && conditions.is_empty();
     let most = if is_optional { most_for_stuck_object(context) } else { u64::MAX };
     space.with_graph(&context.limits, |graph| {
         let is_whole = graph.explore(most, &keep)?;
@@ -120,16 +128,28 @@ fn answer(context: &Context, questions: &Questions, verdicts: &mut Verdicts) -> 
         let retracer = Retracer::new(context, space, &conditions);
         let mut judge = Judge { context, graph, space, retracer };
         verdicts.insert(BuiltIn::Livelock.into(), Ok(judge.completion_cycles(&questions.cyclic)?));
+        if questions.timelock {
+            let found = timed::timelocks(context, graph, space, &mut judge.retracer)?;
+            verdicts.insert(BuiltIn::Timelock.into(), Ok(found));
+        }
         if needs_all_edges {
+            let verdict =
+                |found: Vec<Violated>| match found.is_empty() && !context.knows_what_can_follow {
+                    true => Err(Undecided::ClockValues),
+                    false => Ok(found),
+                };
             let components = Components::of(graph.size(), |state| graph.targets(state));
             for (position, &(id, _)) in questions.homes.iter().enumerate() {
                 let trace = judge.run_out_of_reach(&components, position)?;
                 let found = trace
                     .map(|it| violated(context, Defect::Requirement, Subject::Requirement(id), it));
-                verdicts.insert(Check::Requirement(id), Ok(found.into_iter().collect()));
+                verdicts.insert(Check::Requirement(id), verdict(found.into_iter().collect()));
             }
             if questions.stuck_object && is_small {
-                verdicts.insert(BuiltIn::StuckObject.into(), Ok(judge.stuck_objects(&components)?));
+                verdicts.insert(
+                    BuiltIn::StuckObject.into(),
+                    verdict(judge.stuck_objects(&components)?),
+                );
             }
         }
         Ok(())

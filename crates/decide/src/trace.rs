@@ -52,9 +52,20 @@ impl<'a> Tracer<'a> {
 
     /// The run along `path`, at whose last state `goal` is met, or by a step from there.
     pub fn run_to(&mut self, goal: Goal, path: &States) -> Result<Run, Halt> {
-        let mut replay = self.follow(path, |_, _| true)?;
+        self.run_by(goal, path, |_, _| true)
+    }
+
+    /// The same, by moves that `fits` accepts. A step from the last state has the position after it.
+    pub fn run_by(
+        &mut self,
+        goal: Goal,
+        path: &States,
+        fits: impl Fn(usize, &Move) -> bool,
+    ) -> Result<Run, Halt> {
+        let mut replay = self.follow(path, &fits)?;
         if goal.is_on_step(self.conditions) {
-            self.take(&mut replay, path.iter().next_back(), |step| step.goals.contains(&goal))?;
+            let meets = |step: &Move| step.goals.contains(&goal) && fits(path.len(), step);
+            self.take(&mut replay, path.iter().next_back(), meets)?;
         }
         let confirmed = replay.last_steps().position(|step| self.confirms(goal, step));
         let confirmed = confirmed.or_else(|| replay.find_twin(|twin| self.confirms(goal, twin)));

@@ -41,7 +41,9 @@ pub(crate) fn outcome(
             Err(Undecided::CutShort(limit)) => Some(*limit),
             _ => None,
         }));
-    evidence.decided.insert(BuiltIn::Timelock.into(), Ok(Vec::new()));
+    if !context.model.has_time() {
+        evidence.decided.insert(BuiltIn::Timelock.into(), Ok(Vec::new()));
+    }
     evidence.doubt(context, &first.met);
 
     let requirements = context.model.requirements.ids().map(Check::Requirement);
@@ -107,7 +109,7 @@ impl Evidence {
     fn doubt(&mut self, context: &Context, met: &BTreeSet<Goal>) {
         for (id, requirement) in context.model.requirements.iter() {
             let property = &requirement.property;
-            if property.bound().is_some() || matches!(property, Property::Scenario(..)) {
+            if matches!(property, Property::Scenario(..)) {
                 let form = property.form();
                 self.decided.insert(Check::Requirement(id), Err(Undecided::Form(form)));
             }

@@ -4,11 +4,12 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use veristate_decide::engine;
 use veristate_decide::{
-    BuiltIn, Check, Defect, Engine, Outcome, Search, Settings, Status, Watch, check, reference,
+    BuiltIn, Check, Defect, Engine, Outcome, Search, Settings, Status, Watch, check,
 };
 use veristate_model::checked::CheckedModel;
 use veristate_model::run::Cause;
 use veristate_search::{Components, Limits};
+use veristate_semantics::System;
 
 use crate::Difference;
 use crate::lock_step::same;
@@ -24,7 +25,7 @@ pub fn compare(model: &CheckedModel, engines: &[Engine]) -> Result<(), Differenc
     let has_cycle = wanted.findings.iter().any(|finding| {
         matches!(&finding.status, Status::Violated(it) if matches!(it.defect, Defect::CompletionCycle { .. }))
     });
-    let truth = has_completion_cycle(model)?;
+    let truth = has_completion_cycle(model);
     same("a cycle of completion steps is misjudged", [truth], [has_cycle], bool::to_string)?;
     for &engine in engines {
         let show = |line: &String| format!("{line}, on {engine:?}");
@@ -66,7 +67,7 @@ pub fn compare_reduced(model: &CheckedModel) -> Result<Option<[Search; 2]>, Diff
 }
 
 /// What does not depend on which of several equally short runs is shown.
-fn summary(model: &CheckedModel, outcome: &Outcome) -> BTreeSet<String> {
+pub fn summary(model: &CheckedModel, outcome: &Outcome) -> BTreeSet<String> {
     use BuiltIn::{
         DeadTransition, Deadlock, Invariant, StuckChoice, StuckObject, UnreachableState,
     };
@@ -95,8 +96,8 @@ fn summary(model: &CheckedModel, outcome: &Outcome) -> BTreeSet<String> {
 }
 
 /// Decided on the whole graph, without the test on the diagram that usually spares that search.
-fn has_completion_cycle(model: &CheckedModel) -> Result<bool, Difference> {
-    let system = reference(model)?;
+fn has_completion_cycle(model: &CheckedModel) -> bool {
+    let system = System::new(model);
     let mut numbers = HashMap::new();
     let mut edges: Vec<Vec<(Cause, u32)>> = Vec::new();
     let mut work = vec![(None, system.initial_steps())];
@@ -113,12 +114,12 @@ fn has_completion_cycle(model: &CheckedModel) -> Result<bool, Difference> {
             }
         }
     }
-    Ok(model.objects.ids().any(|object| {
+    model.objects.ids().any(|object| {
         let components = Components::of(edges.len(), |from| {
             let own =
                 edges[from as usize].iter().filter(move |it| it.0 == Cause::Completion(object));
             own.map(|&(_, to)| to)
         });
         (0..edges.len() as u32).any(|state| components.is_on_a_cycle(state))
-    }))
+    })
 }

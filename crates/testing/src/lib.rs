@@ -13,6 +13,7 @@ mod networks;
 mod timers;
 mod whole_units;
 mod words;
+mod zones;
 
 use std::collections::HashSet;
 use std::fmt;
@@ -111,7 +112,9 @@ fn is_lively(model: &CheckedModel) -> bool {
 pub fn compare(model: &CheckedModel, text: &str, engines: &[Engine]) -> Result<usize, Difference> {
     let all = || {
         let walk = lock_step::compare(model, text, engines)?;
-        if walk.is_complete && model.timed.is_empty() {
+        if !model.timed.is_empty() {
+            zones::compare(model, text, engines)?;
+        } else if walk.is_complete {
             // Whole checks compile a model many times over, so only some models get them on every engine.
             let all = model.vertices.len().is_multiple_of(16);
             findings::compare(model, if all { engines } else { &engines[..1] })?;

@@ -153,16 +153,17 @@ impl Walk<'_> {
         got.extend(moves.iter().flat_map(|step| &step.goals));
         for fast in &mut self.fast {
             fast.expand(&States::of(packed), &GoalSet::default()).expect(NO_LIMIT);
-            let slow = moves.iter().map(|step| step.outcome.as_deref().ok());
-            let show = |it: &Option<&[u64]>| {
-                it.map_or("a violation".to_owned(), |it| {
+            let slow = moves.iter().map(|step| step.outcome.clone().ok());
+            let state = |successor| timers::without_changes(self.program, successor);
+            let show = |it: &Option<Vec<u64>>| {
+                it.as_ref().map_or("a violation".to_owned(), |it| {
                     format!("{it:x?} {}", words.snapshot(&self.stepper.snapshot(it)))
                 })
             };
             same(
                 "the fast form has other successors",
                 slow,
-                fast.steps.iter().map(|it| fast.successor(it)),
+                fast.steps.iter().map(|it| fast.successor(it).map(state)),
                 show,
             )?;
             let raised = fast.raised.iter().map(|&(_, id)| self.goals.goal(id));
@@ -221,8 +222,7 @@ impl Walk<'_> {
     /// The steps of the semantics that have the move's label, and end as it does.
     fn replay(&self, from: Option<&SystemState>, step: &Move) -> Result<Vec<Step>, Difference> {
         let end = step.outcome.as_ref().map(|it| self.stepper.snapshot(it)).map_err(|&it| it);
-        let running = step.outcome.as_ref().map(|it| timers::in_successor(self.program, it).0);
-        let running = running.unwrap_or_default();
+        let running = timers::after_move(self.program, step);
         let is_shown = |goal: &&Goal| !matches!(goal, Goal::Fact(Fact::RegionOrder(_)));
         let (fitting, others): (Vec<_>, Vec<_>) =
             self.system.replay(from, &step.label).into_iter().partition(|replayed| {
@@ -268,7 +268,7 @@ impl Walk<'_> {
         mut replayed: Vec<Step>,
     ) -> Result<Vec<Step>, Difference> {
         let Ok(packed) = &step.outcome else { return Ok(replayed) };
-        let packed = &timers::in_successor(self.program, packed).1;
+
         let partner = self.by_packed.get(packed).copied();
         let partner_of = |it: &Step| self.by_state.get(it.outcome.as_ref().ok()?).copied();
         if !replayed.iter().any(|it| partner_of(it) == partner) {

@@ -2,7 +2,8 @@
 //!
 //! All bounds are closed, so it meets every order of steps that dense time allows (Henzinger, Manna and
 //! Pnueli, "What good are digital clocks?", 1992). It shares no code with the search of zones, which
-//! it judges. Conditions are judged after steps: a tick shows nothing new.
+//! it judges. Conditions are judged after steps, and for the forms that speak of time or of whole
+//! runs also before a tick, during which nothing is received, sent or fired.
 
 use std::collections::{BTreeSet, HashMap};
 
@@ -10,7 +11,7 @@ use veristate_decide::engine::{Condition, Goal, goals_of_state, goals_of_step};
 use veristate_model::checked::{CheckedModel, Expr, Fairness, Property, Value};
 use veristate_model::run::{Cause, Snapshot};
 use veristate_search::Components;
-use veristate_semantics::{Step, System, SystemState};
+use veristate_semantics::{Step, Story, System, SystemState};
 
 /// The semantics may make so many moves for each state that is allowed.
 const MOVES_FOR_A_STATE: usize = 40;
@@ -83,34 +84,47 @@ impl<'m> WholeUnits<'m> {
         goals
     }
 
-    /// Whether, from some state, the steps that hold time still can neither come to rest nor fail.
+    /// Whether some object can take completion steps for ever.
+    pub fn has_completion_cycle(&self) -> bool {
+        self.system.model().objects.ids().any(|object| {
+            let components = self.components(|_, cause| *cause == Cause::Completion(object));
+            (0..self.nodes.len() as u32).any(|at| components.is_on_a_cycle(at))
+        })
+    }
+
+    /// Whether the steps that hold time still go round in some states that none of them leaves.
     pub fn has_timelock(&self) -> bool {
-        let onward = |node: &Node| {
-            let timers = node.state.iter().flat_map(SystemState::timers);
-            let instant =
-                Vec::from_iter(timers.filter(|it| it.1.high == 0).map(|it| Cause::Expiry(it.0)));
-            let holds = |cause: &Cause| cause.holds_time_still() || instant.contains(cause);
-            Vec::from_iter(node.steps.iter().filter(|it| holds(&it.0.label.cause)).map(|it| it.1))
+        let is_instant = |node: &Node, cause: &Cause| {
+            let mut timers = node.state.iter().flat_map(SystemState::timers);
+            cause.holds_time_still()
+                || timers.any(|it| it.1.high == 0 && *cause == Cause::Expiry(it.0))
         };
-        let onward = Vec::from_iter(self.nodes.iter().map(onward));
-        let mut can_end = Vec::from_iter(onward.iter().map(Vec::is_empty));
-        loop {
-            let ends = |to: &Option<usize>| to.is_none_or(|to| can_end[to]);
-            let more = (0..onward.len()).filter(|&at| !can_end[at] && onward[at].iter().any(ends));
-            match &Vec::from_iter(more)[..] {
-                [] => return can_end.contains(&false),
-                more => more.iter().for_each(|&at| can_end[at] = true),
-            }
-        }
+        let components = self.components(is_instant);
+        let stays =
+            |&at: &u32| self.targets(at, &is_instant).all(|to| components.are_together(at, to));
+        components.members().any(|it| components.is_on_a_cycle(it[0]) && it.iter().all(stays))
+    }
+
+    fn components(&self, counts: impl Fn(&Node, &Cause) -> bool) -> Components {
+        Components::of(self.nodes.len(), |at| self.targets(at, &counts))
+    }
+
+    fn targets(
+        &self,
+        at: u32,
+        counts: &impl Fn(&Node, &Cause) -> bool,
+    ) -> impl Iterator<Item = u32> {
+        let node = &self.nodes[at as usize];
+        let steps = node.steps.iter().filter(move |(step, _)| counts(node, &step.label.cause));
+        steps.filter_map(|&(_, to)| Some(to? as u32))
     }
 
     /// `None` for a form that is not decided here, and where a condition has no one value.
     pub fn holds(&self, property: &Property) -> Option<bool> {
-        let conditions = property.conditions();
         // Each watcher starts from its first argument, and is told of each step and of each tick.
         Some(match *property {
             Property::Always(_) | Property::Never(_) | Property::Reachable(_) => {
-                let met = self.watch(&conditions, None, |_, it| Some(it[0]), |it| it)?.memories;
+                let met = self.watch(property, None, |_, it| Some(it[0]), |it| it)?.memories;
                 match property {
                     Property::Always(_) => !met.contains(&Some(false)),
                     Property::Never(_) => !met.contains(&Some(true)),
@@ -121,17 +135,17 @@ impl<'m> WholeUnits<'m> {
                 let step =
                     |age: Option<Value>, it: &[bool]| age.or(it[0].then_some(0)).filter(|_| !it[1]);
                 let tick = |age: Option<Value>| age.map(|age| age.min(bound) + 1);
-                !self.watch(&conditions, None, step, tick)?.memories.contains(&Some(bound + 1))
+                !self.watch(property, None, step, tick)?.memories.contains(&Some(bound + 1))
             }
             Property::EventuallyWithin(_, bound) => {
                 let step = |age: Option<Value>, it: &[bool]| age.filter(|_| !it[0]);
                 let tick = |age: Option<Value>| age.map(|age| age.min(bound) + 1);
-                !self.watch(&conditions, Some(0), step, tick)?.memories.contains(&Some(bound + 1))
+                !self.watch(property, Some(0), step, tick)?.memories.contains(&Some(bound + 1))
             }
             Property::ReachableWithin(_, bound) => {
                 let step = |(now, _), it: &[bool]| (now, it[0]);
                 let tick = |(now, _): (Value, _)| (now.min(bound) + 1, false);
-                let met = self.watch(&conditions, (0, false), step, tick)?.memories;
+                let met = self.watch(property, (0, false), step, tick)?.memories;
                 met.iter().any(|&(now, holds)| holds && now <= bound)
             }
             Property::LeadsToNotBefore(_, _, bound) => {
@@ -140,16 +154,16 @@ impl<'m> WholeUnits<'m> {
                     (age, it[0], it[1] && age < bound)
                 };
                 let tick = |(age, before, _): (Value, _, _)| (bound.min(age + 1), before, false);
-                let met = self.watch(&conditions, (bound, false, false), step, tick)?.memories;
+                let met = self.watch(property, (bound, false, false), step, tick)?.memories;
                 !met.iter().any(|&(_, _, is_early)| is_early)
             }
             Property::LeadsTo(..) => {
-                self.always_answers(&conditions, false, |open, it| (open || it[0]) && !it[1])?
+                self.always_answers(property, false, |open, it| (open || it[0]) && !it[1])?
             }
             Property::Eventually(_) => {
-                self.always_answers(&conditions, true, |open, it| open && !it[0])?
+                self.always_answers(property, true, |open, it| open && !it[0])?
             }
-            Property::Repeatedly(_) => self.always_answers(&conditions, true, |_, it| !it[0])?,
+            Property::Repeatedly(_) => self.always_answers(property, true, |_, it| !it[0])?,
             _ => return None,
         })
     }
@@ -158,7 +172,7 @@ impl<'m> WholeUnits<'m> {
     /// to each object, as time passes only where none has a step. Other fairness is not judged.
     fn always_answers(
         &self,
-        conditions: &[&Expr],
+        property: &Property,
         is_open: bool,
         step: impl Fn(bool, &[bool]) -> bool,
     ) -> Option<bool> {
@@ -168,7 +182,7 @@ impl<'m> WholeUnits<'m> {
         {
             return None;
         }
-        let Product { edges, memories } = self.watch(conditions, is_open, step, |it| it)?;
+        let Product { edges, memories } = self.watch(property, is_open, step, |it| it)?;
         let open_edges = |from: u32| {
             let edges = edges[from as usize].iter().copied();
             let memories = &memories;
@@ -183,19 +197,36 @@ impl<'m> WholeUnits<'m> {
 
     fn watch<M: Copy + Eq + std::hash::Hash>(
         &self,
-        conditions: &[&Expr],
+        property: &Property,
         first: M,
         step: impl Fn(M, &[bool]) -> M,
         tick: impl Fn(M) -> M,
     ) -> Option<Product<M>> {
-        let mut points = vec![(0, first)];
+        let conditions = &property.conditions();
+        // A run of temporal logic stays only where it could stay for ever.
+        let rests = |state: &&SystemState| match property {
+            Property::Always(_) | Property::Never(_) | Property::Reachable(_) => false,
+            _ => property.bound().is_some() || state.timers().is_empty(),
+        };
+        // Each with whether the watcher has seen the rest, so that a tick comes next.
+        let mut points = vec![(0, first, false)];
         let mut numbers = HashMap::from([(points[0], 0)]);
         let mut edges = Vec::new();
-        while let Some(&(node, memory)) = points.get(edges.len()) {
-            let Node { steps, tick: later, .. } = &self.nodes[node];
-            let mut onward = Vec::from_iter(later.map(|to| (true, (to, tick(memory)))));
-            for (taken, to) in steps.iter().filter_map(|(it, to)| Some((it, (*to)?))) {
-                onward.push((false, (to, step(memory, &self.truths(conditions, taken)?))));
+        while let Some(&(node, memory, is_resting)) = points.get(edges.len()) {
+            let Node { state, steps, tick: later } = &self.nodes[node];
+            let mut onward = Vec::new();
+            match (*later, state.as_ref().filter(rests).filter(|_| !is_resting)) {
+                (Some(_), Some(state)) => {
+                    let truths = self.truths(conditions, state, &Story::default())?;
+                    onward.push((false, (node, step(memory, &truths), true)));
+                }
+                (later, _) => onward.extend(later.map(|to| (true, (to, tick(memory), false)))),
+            }
+            for (taken, to) in steps.iter().filter(|_| !is_resting) {
+                if let (Ok(state), Some(to)) = (&taken.outcome, *to) {
+                    let truths = self.truths(conditions, state, &taken.story)?;
+                    onward.push((false, (to, step(memory, &truths), false)));
+                }
             }
             let number = |(is_tick, point)| {
                 let number = *numbers.entry(point).or_insert_with(|| {
@@ -209,9 +240,8 @@ impl<'m> WholeUnits<'m> {
         Some(Product { edges, memories: points.into_iter().map(|it| it.1).collect() })
     }
 
-    fn truths(&self, conditions: &[&Expr], step: &Step) -> Option<Vec<bool>> {
-        let state = step.outcome.as_ref().ok()?;
-        let truth = |it: &&Expr| match self.system.evaluate(it, state, Some(&step.story))[..] {
+    fn truths(&self, conditions: &[&Expr], state: &SystemState, last: &Story) -> Option<Vec<bool>> {
+        let truth = |it: &&Expr| match self.system.evaluate(it, state, Some(last))[..] {
             [Ok(value)] => Some(value != 0),
             _ => None,
         };

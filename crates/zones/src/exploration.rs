@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use veristate_search::{Components, FirstPass, GoalId, GroupId};
 
 use crate::level::Link;
-use crate::locations::{LocationId, Locations, START};
+use crate::locations::{Label, LocationId, Locations, START};
 use crate::outline::{Stepper, without_clocks};
 use crate::{Guard, Stage, Time, Timetable, Timing};
 
@@ -61,7 +61,8 @@ impl Exploration {
         let (mut hops, mut stages) = (Vec::new(), Vec::new());
         for &edge in edges.iter().rev() {
             let target = self.locations.target(edge).expect("the edge has led to a zone");
-            let ((group, timing), to) = (self.locations.label(edge), self.locations.frame(target));
+            let (&Label { group, ref timing, .. }, to) =
+                (self.locations.label(edge), self.locations.frame(target));
             let (mut swaps, mut swapped) = (Vec::new(), timing.clone());
             stepper.leave(&outline, from);
             stepper.step(std::mem::replace(&mut from, to), timing, to);
@@ -79,6 +80,12 @@ impl Exploration {
         Path { hops, guard, times }
     }
 
+    /// The packed states that the search has reached.
+    pub fn states(&self) -> impl Iterator<Item = &[u64]> {
+        let met = START + 1..self.locations.len() as LocationId;
+        met.filter(|&id| self.locations.is_described(id)).map(|id| self.locations.state(id))
+    }
+
     /// If the goal was met: the greatest value that its clock had there, or for a [`Guard::Below`] the
     /// least. It is exact if the search was complete, and the value is within the clock's bounds.
     pub fn best_value(&self, goal: GoalId) -> Option<Time> {
@@ -94,7 +101,7 @@ impl Exploration {
             let can_wait = !frame.is_urgent && frame.clocks.len() == 1;
             can_wait
                 || matches!(
-                    self.locations.label(edge).1.guard,
+                    self.locations.label(edge).timing.guard,
                     Guard::Always | Guard::AtLeast(_, 0)
                 )
         };
@@ -108,7 +115,7 @@ impl Exploration {
         let (locations, counts) = (&self.locations, &counts);
         let successors = |from: LocationId| {
             let counts = move |&edge: &u32| {
-                from != START && counts(locations.state(from), locations.label(edge).0)
+                from != START && counts(locations.state(from), locations.label(edge).group)
             };
             self.open_edges(from).filter(counts).filter_map(|edge| locations.target(edge))
         };
@@ -116,7 +123,7 @@ impl Exploration {
         (0..locations.len() as LocationId).any(|it| components.is_on_a_cycle(it))
     }
 
-    fn open_edges(&self, from: LocationId) -> impl Iterator<Item = u32> {
+    pub(crate) fn open_edges(&self, from: LocationId) -> impl Iterator<Item = u32> {
         let edges =
             if self.locations.is_described(from) { self.locations.edges(from) } else { 0..0 };
         edges.filter(|&edge| self.is_open[edge as usize])

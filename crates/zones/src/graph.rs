@@ -1,6 +1,7 @@
 //! The zone graph without inclusion, as a space for the untimed algorithms.
 //!
-//! Its packed state is that of a location, and then the number of a zone. It has a path, finite or not,
+//! Its packed state is that of a location, the number of a zone, and the letter of the step that
+//! led there, which may be anything in a source. It has a path, finite or not,
 //! exactly where the system has a run with the same steps (Li, "Checking timed Büchi automata emptiness
 //! using LU-abstractions", 2009). But a step from a zone need not be possible from all its values.
 
@@ -10,22 +11,27 @@ use veristate_search::{
     GoalSet, GroupId, Limits, NextState, Shape, States, Stop, Successors, Worker,
 };
 
-use crate::locations::{LocationId, Locations, START};
+use crate::locations::{Label, LocationId, Locations, START};
 use crate::{Location, Numbering, TimedSystem, TimedWorker};
 
 /// A worker forgets what it knows past this many edges, so that random runs need little memory.
 const MOST_EDGES: usize = 1 << 22;
 
-pub struct ZoneGraph<'a, S> {
-    system: S,
+pub struct ZoneGraph<'a> {
+    system: Box<dyn TimedSystem + 'a>,
     numbering: &'a Numbering,
     shape: Shape,
 }
 
-impl<'a, S: TimedSystem> ZoneGraph<'a, S> {
+impl<'a> ZoneGraph<'a> {
     /// The steps of `system` are in the groups below `groups`. The first raises all goals.
-    pub fn new(system: S, groups: usize, numbering: &'a Numbering) -> Self {
-        let mut shape = Shape::opaque(system.words() + 1, 1);
+    pub fn new(
+        system: Box<dyn TimedSystem + 'a>,
+        groups: usize,
+        letter_words: usize,
+        numbering: &'a Numbering,
+    ) -> Self {
+        let mut shape = Shape::opaque(system.words() + 1 + letter_words, 1);
         shape.groups = vec![shape.groups[0].clone(); groups];
         Self { system, numbering, shape }
     }
@@ -33,6 +39,7 @@ impl<'a, S: TimedSystem> ZoneGraph<'a, S> {
     fn expander<'w>(&'w self, limits: Limits<'w>) -> Expander<'w> {
         Expander {
             worker: self.system.worker(limits),
+            words: self.system.words(),
             numbering: self.numbering,
             limits,
             locations: Locations::new(self.system.words(), Location::default()),
@@ -42,7 +49,7 @@ impl<'a, S: TimedSystem> ZoneGraph<'a, S> {
     }
 }
 
-impl<S: TimedSystem> NextState for ZoneGraph<'_, S> {
+impl NextState for ZoneGraph<'_> {
     fn shape(&self) -> &Shape {
         &self.shape
     }
@@ -69,6 +76,7 @@ impl<S: TimedSystem> NextState for ZoneGraph<'_, S> {
 /// It makes the steps of all groups at once, so those of the last batch are kept.
 struct Expander<'a> {
     worker: Box<dyn TimedWorker + 'a>,
+    words: usize,
     numbering: &'a Numbering,
     limits: Limits<'a>,
     locations: Locations,
@@ -85,7 +93,7 @@ impl Worker for Expander<'_> {
         into: &mut Successors,
     ) -> Result<(), Stop> {
         if self.batch != *from {
-            let words = from.get(0).len() - 1;
+            let words = self.words;
             if self.locations.edge_count() > MOST_EDGES {
                 self.locations = Locations::new(words, Location::default());
             }
@@ -113,17 +121,19 @@ impl Expander<'_> {
             let raised = locations.raised(location).iter();
             let met = raised.filter(|&&(guard, _)| numbering.passes(zone, from, guard));
             met.for_each(|&(_, goal)| groups[0].raise(source, goal));
-            let step =
-                |&edge| Some((locations.label(edge).1, locations.frame(locations.target(edge)?)));
+            let step = |&edge| {
+                Some((&locations.label(edge).timing, locations.frame(locations.target(edge)?)))
+            };
             let mut zones = numbering.after(zone, from, edges.iter().filter_map(step)).into_iter();
             for &edge in &edges {
-                let made = &mut groups[locations.label(edge).0.0 as usize];
+                let Label { group, letter, .. } = locations.label(edge);
+                let made = &mut groups[group.0 as usize];
                 let Some(target) = locations.target(edge) else {
                     made.fail(source);
                     continue;
                 };
                 let zone = zones.next().expect("each step with a target has its zone");
-                made.push(source, &[locations.state(target), &[zone]].concat());
+                made.push(source, &[locations.state(target), &[zone], letter].concat());
             }
         }
         Ok(())
@@ -132,7 +142,7 @@ impl Expander<'_> {
     fn open_edges(&self, (location, zone): (LocationId, u64)) -> Vec<u32> {
         let frame = self.locations.frame(location);
         let is_open =
-            |&it: &u32| self.numbering.passes(zone, frame, self.locations.label(it).1.guard);
+            |&it: &u32| self.numbering.passes(zone, frame, self.locations.label(it).timing.guard);
         self.locations.edges(location).filter(is_open).collect()
     }
 

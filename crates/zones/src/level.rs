@@ -169,7 +169,7 @@ fn expand<E: Entry>(
     let from = locations.frame(head.location);
     stepper.leave(outline, from);
     for edge in locations.edges(head.location) {
-        let (_, timing) = locations.label(edge);
+        let timing = &locations.label(edge).timing;
         let is_open = |_: &LocationId| passes(outline, from, timing.guard);
         let Some(target) = locations.target(edge).filter(is_open) else { continue };
         let to = locations.frame(target);

@@ -15,6 +15,7 @@ mod constraints;
 mod exploration;
 mod graph;
 mod level;
+mod linger;
 mod locations;
 mod matrix;
 mod numbering;

@@ -6,7 +6,7 @@ use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 use veristate_search::{GoalId, GroupId, StateStore, States};
 
-use crate::{Frame, Guard, Location, Time, Timing};
+use crate::{Frame, Guard, Location, Step, Time, Timing, Words};
 
 /// Locations are numbered as they are met.
 pub(crate) type LocationId = u32;
@@ -22,9 +22,17 @@ pub(crate) struct Locations {
     edges: Vec<Edge>,
     raised: Vec<(Guard, GoalId)>,
     frames: IndexSet<Frame, FxBuildHasher>,
-    labels: IndexSet<(GroupId, Timing), FxBuildHasher>,
+    labels: IndexSet<Label, FxBuildHasher>,
     /// The largest constant so far.
     pub largest: Time,
+}
+
+/// A step without its ends.
+#[derive(PartialEq, Eq, Hash)]
+pub(crate) struct Label {
+    pub group: GroupId,
+    pub timing: Timing,
+    pub letter: Words,
 }
 
 #[derive(Clone)]
@@ -100,9 +108,9 @@ impl Locations {
         location.raised.sort_unstable();
         location.raised.dedup();
         let (first_edge, first_raised) = (self.edges.len() as u32, self.raised.len() as u32);
-        for step in location.steps {
-            let target = step.target.map_or(START, |state| self.number(&state));
-            let label = self.labels.insert_full((step.group, step.timing)).0 as u32;
+        for Step { group, target, timing, letter } in location.steps {
+            let target = target.map_or(START, |state| self.number(&state));
+            let label = self.labels.insert_full(Label { group, timing, letter }).0 as u32;
             self.edges.push(Edge { target, label });
         }
         self.raised.extend(location.raised);
@@ -136,8 +144,7 @@ impl Locations {
         Some(self.edges[edge as usize].target).filter(|&target| target != START)
     }
 
-    pub fn label(&self, edge: u32) -> (GroupId, &Timing) {
-        let (group, timing) = &self.labels[self.edges[edge as usize].label as usize];
-        (*group, timing)
+    pub fn label(&self, edge: u32) -> &Label {
+        &self.labels[self.edges[edge as usize].label as usize]
     }
 }

@@ -16,7 +16,6 @@ use crate::outline::{Stepper, passes, without_clocks};
 use crate::{ClockId, Frame, Guard, Time, Timing};
 
 pub struct Numbering {
-    counts_ticks: bool,
     table: Mutex<Table>,
 }
 
@@ -33,16 +32,17 @@ struct Zone {
     old: Vec<ClockId>,
 }
 
+impl Default for Numbering {
+    fn default() -> Self {
+        let start = Zone { outline: without_clocks().to_vec(), ..Zone::default() };
+        let table = Table { zones: IndexSet::from_iter([start]), stepper: Stepper::default() };
+        Self { table: Mutex::new(table) }
+    }
+}
+
 impl Numbering {
     /// The zone before the start.
     pub const START: u64 = 0;
-
-    /// Unless it `counts_ticks`, no zone is a tick, and there are fewer.
-    pub fn new(counts_ticks: bool) -> Self {
-        let start = Zone { outline: without_clocks().to_vec(), ..Zone::default() };
-        let table = Table { zones: IndexSet::from_iter([start]), stepper: Stepper::default() };
-        Self { counts_ticks, table: Mutex::new(table) }
-    }
 
     fn table(&self) -> MutexGuard<'_, Table> {
         self.table.lock().expect("no thread panics while it numbers a zone")
@@ -66,12 +66,10 @@ impl Numbering {
             let mut next = Zone::default();
             stepper.step(from, timing, to);
             stepper.arrive(&mut next.outline);
-            if self.counts_ticks {
-                let was_old = |clock| zones[zone as usize].old.contains(&clock);
-                let clocks = to.clocks.iter().zip(timing.origins(to));
-                next.old.extend(clocks.filter(|it| it.1.is_some_and(was_old)).map(|it| it.0.id));
-                next.is_tick = next.old.is_empty() && to.lets_time_pass();
-            }
+            let was_old = |clock| zones[zone as usize].old.contains(&clock);
+            let clocks = to.clocks.iter().zip(timing.origins(to));
+            next.old.extend(clocks.filter(|it| it.1.is_some_and(was_old)).map(|it| it.0.id));
+            next.is_tick = next.old.is_empty() && to.lets_time_pass();
             if next.is_tick {
                 next.old
                     .extend(to.clocks.iter().filter(|it| it.deadline().is_some()).map(|it| it.id));

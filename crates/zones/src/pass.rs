@@ -77,6 +77,7 @@ impl Task<'_> {
                     steps: 0,
                     depth: 0,
                     stopped: None,
+                    resumed: None,
                     raised: BTreeMap::new(),
                     sample: States::new(words),
                 },
@@ -176,7 +177,7 @@ impl<E: Entry> Pass<'_, E> {
             let frame = locations.frame(head.location);
             for edge in locations.edges(head.location) {
                 let is_open = &mut is_open[edge as usize];
-                if !*is_open && passes(outline, frame, locations.label(edge).1.guard) {
+                if !*is_open && passes(outline, frame, locations.label(edge).timing.guard) {
                     *is_open = true;
                     targets
                         .extend(locations.target(edge).filter(|&to| !locations.is_described(to)));

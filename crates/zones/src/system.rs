@@ -9,6 +9,8 @@ pub type Time = i64;
 /// Longer than any run that can be searched.
 pub const ENDLESS: Time = i64::MAX / 8;
 
+pub type Words = SmallVec<[u64; 3]>;
+
 /// Packed states with clocks. Steps take no time, and all clocks run at one rate.
 pub trait TimedSystem: Sync {
     /// The words of a packed state.
@@ -78,8 +80,10 @@ pub struct Twins {
 pub struct Step {
     pub group: GroupId,
     /// `None` for a step that has no successor, and yet counts as a step.
-    pub target: Option<SmallVec<[u64; 4]>>,
+    pub target: Option<Words>,
     pub timing: Timing,
+    /// Anything that the system tells of the step, in the same number of words for each.
+    pub letter: Words,
 }
 
 /// What a step asks of the clocks, and does to them.
@@ -102,7 +106,28 @@ pub enum Guard {
     Below(ClockId, Time),
 }
 
+impl Step {
+    /// A step that has no successor.
+    pub fn failing(group: GroupId, guard: Guard) -> Self {
+        let timing = Timing { guard, ..Timing::default() };
+        Self { group, target: None, timing, letter: Words::new() }
+    }
+}
+
 impl Frame {
+    /// Adds a timer that ends when its clock is between `low` and `high`. Timers may share a clock if
+    /// they started together.
+    pub fn add_timer(&mut self, id: ClockId, low: Time, high: Time) {
+        match self.clocks.binary_search_by_key(&id, |clock| clock.id) {
+            Ok(at) => {
+                let clock = &mut self.clocks[at];
+                clock.low = clock.low.max(low);
+                clock.high = High::Deadline(clock.deadline().map_or(high, |it| it.min(high)));
+            }
+            Err(at) => self.clocks.insert(at, Clock { id, low, high: High::Deadline(high) }),
+        }
+    }
+
     /// Whether any time can pass here, if the clocks have just started.
     pub fn lets_time_pass(&self) -> bool {
         !self.is_urgent && self.clocks.iter().all(|clock| clock.high != High::Deadline(0))

@@ -1,8 +1,10 @@
 //! Spaces whose steps tell which conditions they make true, as [`Graph`] needs them.
 
+use std::ops::Range;
+
 use veristate_model::checked::{CheckedModel, ObjectId, StimulusId};
 use veristate_model::run::Cause;
-use veristate_search::{Edge, Graph, Lettering, Limits, NextState, Part, Stop};
+use veristate_search::{Edge, Graph, GroupId, Lettering, Limits, NextState, Part, Stop};
 
 use super::Goal;
 
@@ -13,6 +15,8 @@ pub struct Lettered<'a> {
     pub letter_words: usize,
     /// Who takes the steps of each group; nobody those of the stay.
     pub actors: Vec<Option<Actor>>,
+    /// The groups of the timers whose high end is 0.
+    pub instant_expiries: Range<u32>,
     /// A run counts only if it passes such states again and again. They come without their letter.
     pub progress: Option<Progress<'a>>,
 }
@@ -56,6 +60,12 @@ impl Lettered<'_> {
         Graph::over(&*self.states, &Lettering { words: self.letter_words, is_due }, limits, job)
     }
 
+    /// Whether no time passes while the group has a step.
+    pub fn is_instant(&self, group: GroupId) -> bool {
+        self.instant_expiries.contains(&group.0)
+            || self.actors[group.0 as usize].is_some_and(Actor::holds_time_still)
+    }
+
     /// `None` for a start and for a stay.
     pub fn actor(&self, graph: &Graph, edge: Edge) -> Option<Actor> {
         self.actors[graph.label(edge).group?.0 as usize]
@@ -63,6 +73,15 @@ impl Lettered<'_> {
 }
 
 impl Actor {
+    /// All who might take a step.
+    pub fn all(model: &CheckedModel) -> impl Iterator<Item = Self> {
+        use ActorKind::{Completion, Environment, Fair, Own, Timer};
+        let of_object =
+            |object| [Completion, Own, Environment, Timer].map(|kind| Actor { object, kind });
+        let fair = model.environment.iter().filter(|(_, it)| it.fair);
+        let fair = fair.map(|(id, it)| Actor { object: it.target, kind: Fair(id) });
+        model.objects.ids().flat_map(of_object).chain(fair)
+    }
     /// `None` at the start.
     pub fn of(model: &CheckedModel, cause: &Cause) -> Option<Self> {
         let kind = match *cause {
@@ -77,6 +96,11 @@ impl Actor {
     /// Whether its having a step keeps a run from staying where it is.
     pub fn is_due(self) -> bool {
         self.kind != ActorKind::Environment
+    }
+
+    /// Whether no time passes while it has a step.
+    pub fn holds_time_still(self) -> bool {
+        matches!(self.kind, ActorKind::Completion | ActorKind::Own)
     }
 }
 

@@ -4,9 +4,12 @@ use veristate_ir::{self as ir, Interpreter};
 use veristate_model::checked::{CheckedModel, ObjectId, Value, VertexId};
 use veristate_model::run::Snapshot;
 use veristate_search::{Limits, Stop};
+use veristate_zones::{Frame, Guard, TimedSystem, Timing};
 
-use super::program::{Executable, Runner, within};
-use super::{Backend, Condition, Goal, Goals, Grouping, Lettered, Move, Space, Stepper, waiting};
+use super::program::{AtRest, Executable, Runner, within};
+use super::{
+    Backend, Condition, Goal, Goals, Grouping, Lettered, Move, Space, Stepper, Telling, waiting,
+};
 use crate::{Engine, Error};
 
 pub struct Lowered<'m> {
@@ -25,6 +28,12 @@ impl<'m> Lowered<'m> {
         let program = ir::lower(model, ir::Settings { conditions: &conditions, logs })
             .map_err(Error::TooLarge)?;
         Ok(Self { model, executable: Executable::new(program, engine)? })
+    }
+
+    fn at_rest(&self) -> AtRest<'_> {
+        Box::new(|slots| {
+            self.blocked(slots, self.model.objects.ids()).into_iter().map(Goal::Blocked).collect()
+        })
     }
 
     /// The leaf states that keep `objects` from being idle, in the state with these slots.
@@ -51,14 +60,15 @@ impl<'m> Lowered<'m> {
 
 impl Backend for Lowered<'_> {
     fn space<'a>(&'a self, goals: &'a Goals<'a>, grouping: Grouping) -> Space<'a> {
-        let at_rest = |slots: &[Value]| {
-            self.blocked(slots, self.model.objects.ids()).into_iter().map(Goal::Blocked).collect()
-        };
-        self.executable.space(self.model, goals, grouping, Box::new(at_rest))
+        self.executable.space(self.model, goals, grouping, self.at_rest())
     }
 
-    fn lettered(&self, conditions: &[usize]) -> Lettered<'_> {
+    fn lettered<'a>(&'a self, conditions: &'a [usize]) -> Lettered<'a> {
         self.executable.lettered(self.model, conditions)
+    }
+
+    fn timed<'a>(&'a self, telling: Telling<'a>) -> Box<dyn TimedSystem + 'a> {
+        self.executable.timed(self.model, telling, self.at_rest())
     }
 
     fn stepper(&self) -> Box<dyn Stepper + '_> {
@@ -90,19 +100,24 @@ impl Labelled<'_> {
             .collect()
     }
 
-    fn convert(&mut self, step: ir::Step) -> Move {
+    fn convert(&mut self, from: Option<&[u64]>, frame: &Frame, step: ir::Step) -> Move {
         let mut goals: Vec<Goal> = step.facts.into_iter().map(Goal::Fact).collect();
         match &step.outcome {
             Ok(slots) => goals.extend(self.answers(slots, true)),
             Err(violation) => goals.push(Goal::Violation(*violation)),
         }
-        let outcome = step.outcome.map(|slots| self.lowered.executable.layout.pack(&slots));
-        Move {
-            label: step.label.expect("the stepper is labelled"),
-            outcome,
-            goals,
-            exchanges: step.exchanges,
-        }
+        let (executable, label) =
+            (&self.lowered.executable, step.label.expect("the stepper is labelled"));
+        let readiness = from.and_then(|state| executable.readiness(step.rule, state));
+        let guard = readiness.map_or(Guard::Always, |it| it.guard);
+        let is_instant =
+            label.cause.holds_time_still() || readiness.is_some_and(|it| it.is_instant);
+        let mut outcome = step.outcome.map(|slots| executable.layout.pack(&slots));
+        let timing = match &mut outcome {
+            Ok(successor) => executable.take_timing(frame, guard, successor),
+            Err(_) => Timing { guard, ..Timing::default() },
+        };
+        Move { label, outcome, goals, exchanges: step.exchanges, timing, is_instant }
     }
 }
 
@@ -114,7 +129,8 @@ impl Stepper for Labelled<'_> {
             }
             None => self.stepper.initial_steps(patience),
         })?;
-        Ok(steps.into_iter().map(|step| self.convert(step)).collect())
+        let frame = from.map(|state| self.lowered.executable.frame(state)).unwrap_or_default();
+        Ok(steps.into_iter().map(|step| self.convert(from, &frame, step)).collect())
     }
 
     fn conditions(&mut self, state: &[u64]) -> Vec<Goal> {

@@ -2,19 +2,25 @@
 //!
 //! Both forms of one [`Backend`] pack states alike.
 
+mod cast;
 mod letter;
 mod lowered;
 mod program;
 mod reference;
 mod waiting;
+mod zoned;
 
+pub use cast::{Cast, Telling};
 pub use letter::{Actor, ActorKind, Letter, Lettered, Progress};
+pub(crate) use reference::{frame_of, timing_of};
 pub use reference::{goals_of_state, goals_of_step};
 use veristate_ir::{Layout, Program};
 use veristate_model::checked::{CheckedModel, ObjectId, VertexId};
 use veristate_model::run::{Exchange, Label, Snapshot, Violation};
 use veristate_search::{Limits, NextState, Stop};
+use veristate_zones::{TimedSystem, Timing};
 pub(crate) use waiting::active_leaves;
+pub(crate) use zoned::Zoned;
 
 pub use crate::conditions::Condition;
 pub use crate::goal::{Goal, Goals};
@@ -25,7 +31,10 @@ pub trait Backend {
     fn space<'a>(&'a self, goals: &'a Goals<'a>, grouping: Grouping) -> Space<'a>;
 
     /// With the truth of the conditions at these positions, and grouped by rule.
-    fn lettered(&self, conditions: &[usize]) -> Lettered<'_>;
+    fn lettered<'a>(&'a self, conditions: &'a [usize]) -> Lettered<'a>;
+
+    /// With its clocks. The other forms let each timer expire at any step.
+    fn timed<'a>(&'a self, telling: Telling<'a>) -> Box<dyn TimedSystem + 'a>;
 
     fn stepper(&self) -> Box<dyn Stepper + '_>;
 
@@ -73,6 +82,9 @@ pub struct Move {
     pub goals: Vec<Goal>,
     /// Of the messages on overheard routes.
     pub exchanges: Vec<Exchange>,
+    pub timing: Timing,
+    /// It holds time still, or is the expiry of a timer whose high end is 0.
+    pub is_instant: bool,
 }
 
 /// With `logs`, steps that differ only in what they log are told apart.

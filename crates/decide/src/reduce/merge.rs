@@ -7,9 +7,8 @@
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use veristate_search::{self as search, GoalId, Raised, Reduced, States, Witness};
+use veristate_search::{self as search, FirstPass, GoalId, Raised, Reduced, States, Witness};
 
-use super::Race;
 use super::dead::Resets;
 use super::symmetry::{Swaps, Symmetry};
 use crate::engine::{Goal, Goals, Move, Space};
@@ -20,7 +19,7 @@ use crate::{Context, Error, Reduction};
 #[derive(Default)]
 pub(crate) struct Merger {
     resets: Resets,
-    symmetry: Symmetry,
+    pub(super) symmetry: Symmetry,
     has_reset: AtomicBool,
     has_sorted: AtomicBool,
 }
@@ -30,15 +29,27 @@ pub(crate) struct Sighting<'w> {
     /// The counterpart that the search raised, and where. `None` on the way to the initial states.
     pub witness: Option<(GoalId, &'w Witness)>,
     /// From the witness to the state that meets this goal, and not just its counterpart.
-    swaps: Swaps,
+    pub swaps: Swaps,
+}
+
+impl Sighting<'_> {
+    /// How many steps meet the goal, with the start as the first.
+    pub fn depth(&self) -> u64 {
+        self.witness.map_or(0, |(_, witness)| witness.level as u64 + 1)
+    }
 }
 
 impl Merger {
     pub fn new(context: &Context) -> Self {
+        Self::keeping(context, &[])
+    }
+
+    /// It merges no states in which one of the conditions at these positions differs.
+    pub fn keeping(context: &Context, conditions: &[usize]) -> Self {
         match context.backend.program().filter(|_| context.settings.reduce) {
             Some((program, layout)) => Self {
                 resets: Resets::new(program, layout),
-                symmetry: Symmetry::new(context, program, layout),
+                symmetry: Symmetry::new(context, program, layout, conditions),
                 ..Self::default()
             },
             None => Self::default(),
@@ -51,8 +62,19 @@ impl Merger {
         (!self.is_empty()).then(|| Space { states, actors: plain.actors.clone() })
     }
 
-    fn is_empty(&self) -> bool {
+    pub(super) fn is_empty(&self) -> bool {
         self.resets.is_empty() && self.symmetry.is_empty()
+    }
+
+    /// Makes `state` the one that stands for it, and tells `note` of each swap.
+    pub(super) fn merge(&self, state: &mut [u64], mut note: impl FnMut(usize)) {
+        if self.resets.apply(state) {
+            set(&self.has_reset);
+        }
+        self.symmetry.sort(state, |swap| {
+            set(&self.has_sorted);
+            note(swap);
+        });
     }
 
     /// The reductions that have changed some state.
@@ -62,15 +84,19 @@ impl Merger {
             .filter_map(|(flag, reduction)| flag.load(Relaxed).then_some(reduction))
     }
 
-    /// The goals that the model has, from those that `race` raised in merged states.
-    pub fn sightings<'r>(&self, goals: &Goals, race: &'r Race) -> BTreeMap<Goal, Sighting<'r>> {
-        let mut raised =
-            Vec::from_iter(race.pass.raised.iter().map(|(&id, raised)| match raised {
-                Raised::AtStart => (goals.goal(id), None),
-                Raised::At(witness) => (goals.goal(id), Some((id, witness))),
-            }));
+    /// The goals that the model has, from those that `pass` raised in merged states.
+    pub fn sightings<'p>(
+        &self,
+        goals: &Goals,
+        pass: &'p FirstPass,
+        is_shortest: impl Fn(GoalId) -> bool,
+    ) -> BTreeMap<Goal, Sighting<'p>> {
+        let mut raised = Vec::from_iter(pass.raised.iter().map(|(&id, raised)| match raised {
+            Raised::AtStart => (goals.goal(id), None),
+            Raised::At(witness) => (goals.goal(id), Some((id, witness))),
+        }));
         raised.sort_unstable_by_key(|&(goal, witness)| {
-            (witness.map(|(id, it)| (it.level, !race.is_shortest(id))), goal)
+            (witness.map(|(id, it)| (it.level, !is_shortest(id))), goal)
         });
         let mut sightings = BTreeMap::new();
         for (goal, witness) in raised {
@@ -98,8 +124,7 @@ impl Merger {
             let arrives = |step: Move| {
                 let state = step.outcome.ok()?;
                 let (mut stand_in, mut swaps) = (state.clone(), Swaps::new());
-                self.resets.apply(&mut stand_in);
-                self.symmetry.sort(&mut stand_in, |swap| swaps.push(swap));
+                self.merge(&mut stand_in, |swap| swaps.push(swap));
                 (stand_in == wanted).then_some((state, swaps))
             };
             let missing = || Error::Internal("a merged state stands for no real one".to_owned());
@@ -123,17 +148,14 @@ impl search::Reduction for &Merger {
     }
 
     fn canonicalize(&self, states: &mut States) {
-        let (mut has_reset, mut has_sorted) = (false, false);
-        for state in each_mut(states) {
-            has_reset |= self.resets.apply(state);
-            self.symmetry.sort(state, |_| has_sorted = true);
-        }
-        for (flag, is_due) in [(&self.has_reset, has_reset), (&self.has_sorted, has_sorted)] {
-            // Written only once, so that threads do not fight over the cache line.
-            if is_due && !flag.load(Relaxed) {
-                flag.store(true, Relaxed);
-            }
-        }
+        each_mut(states).for_each(|state| self.merge(state, |_| ()));
+    }
+}
+
+/// Written only once, so that threads do not fight over the cache line.
+fn set(flag: &AtomicBool) {
+    if !flag.load(Relaxed) {
+        flag.store(true, Relaxed);
     }
 }
 

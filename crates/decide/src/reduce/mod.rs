@@ -8,6 +8,8 @@ mod race;
 mod rivals;
 mod stubborn;
 mod symmetry;
+mod timed;
 
 pub(crate) use merge::Merger;
 pub(crate) use race::Race;
+pub(crate) use timed::MergedSystem;

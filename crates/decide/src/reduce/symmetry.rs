@@ -12,29 +12,34 @@ use veristate_ir::{
     Bits, ConditionId, Layout, Position, Program, Renaming, SlotId, Swap, symmetric_classes,
 };
 use veristate_model::checked::Value;
+use veristate_zones::{ClockId, Timing};
 
 use crate::Context;
 use crate::engine::{Goal, Move};
 
 /// Swaps of one [`Symmetry`], by their positions, in the order in which they are made.
-pub(super) type Swaps = Vec<usize>;
+pub(crate) type Swaps = Vec<usize>;
 
 #[derive(Default)]
 pub(super) struct Symmetry {
     /// Each is of two neighbours in a class.
     swaps: Vec<(Swap, Fields)>,
+    /// For each swap, the clocks that change places.
+    clocks: Vec<Vec<[ClockId; 2]>>,
     /// The positions of the swaps of each class.
     classes: Vec<Range<usize>>,
 }
 
 impl Symmetry {
-    pub fn new(context: &Context, program: &Program, layout: &Layout) -> Self {
+    /// Each swap leaves the conditions at the positions in `kept` as they are.
+    pub fn new(context: &Context, program: &Program, layout: &Layout, kept: &[usize]) -> Self {
         // If a limit is reached here, the search is about to report it.
         let start = LazyCell::new(|| {
             context.backend.stepper().moves(None, &context.limits).ok().map(Start::of)
         });
         let keeps_start = |swap: &Swap| {
-            context.limits.check_time().is_ok()
+            kept.iter().map(|&it| Goal::Condition(it)).all(|it| counterpart(swap, it) == it)
+                && context.limits.check_time().is_ok()
                 && start.as_ref().is_some_and(|start| start.is_kept_by(swap, layout))
         };
         let mut symmetry = Self::default();
@@ -42,6 +47,7 @@ impl Symmetry {
             let first = symmetry.swaps.len();
             for swap in class {
                 let fields = Fields::of(&swap, layout);
+                symmetry.clocks.push(clock_pairs(&swap, program));
                 symmetry.swaps.push((swap, fields));
             }
             symmetry.classes.push(first..symmetry.swaps.len());
@@ -73,6 +79,39 @@ impl Symmetry {
         swaps.iter().for_each(|&at| self.swaps[at].1.exchange(state));
     }
 
+    /// Turns a whole step: its source, its target and its clocks.
+    pub fn apply_to_step(&self, swaps: &Swaps, target: &mut [u64], timing: &mut Timing) {
+        self.apply(swaps, target);
+        for &at in swaps {
+            timing.swap_before(&self.clocks[at]);
+            timing.swap_after(&self.clocks[at]);
+        }
+    }
+
+    pub fn clocks(&self, swap: usize) -> &[[ClockId; 2]] {
+        &self.clocks[swap]
+    }
+
+    /// The swaps that leave `state` as it is.
+    pub fn ties(&self, state: &[u64]) -> impl Iterator<Item = usize> {
+        (0..self.swaps.len()).filter(|&at| self.swaps[at].1.order(state).is_eq())
+    }
+
+    /// The fewest swaps that do what `swaps` do.
+    pub fn shortened(&self, swaps: &[usize]) -> Swaps {
+        let mut undoing = Swaps::new();
+        for class in &self.classes {
+            let mut members = Vec::from_iter(0..=class.len());
+            let own = swaps.iter().filter(|at| class.contains(at)).map(|at| at - class.start);
+            own.for_each(|at| members.swap(at, at + 1));
+            while let Some(at) = members.windows(2).position(|pair| pair[0] > pair[1]) {
+                members.swap(at, at + 1);
+                undoing.push(class.start + at);
+            }
+        }
+        undoing.into_iter().rev().collect()
+    }
+
     /// `goal` and its counterparts, each with the swaps that lead to it.
     pub fn orbit(&self, goal: Goal) -> BTreeMap<Goal, Swaps> {
         let mut orbit = BTreeMap::from([(goal, Swaps::new())]);
@@ -102,6 +141,14 @@ fn counterpart(swap: &Swap, goal: Goal) -> Goal {
         }
         Goal::Blocked(state) => Goal::Blocked(swap.vertex(state)),
     }
+}
+
+/// The clocks of the two objects, which have them in the same order.
+fn clock_pairs(swap: &Swap, program: &Program) -> Vec<[ClockId; 2]> {
+    let [first, second] = swap.objects.map(|object| {
+        program.clocks.iter().filter(move |(_, it)| it.owner == object).map(|(id, _)| ClockId(id.0))
+    });
+    first.zip(second).map(<[_; 2]>::from).collect()
 }
 
 /// The initial states, and the goals on the way to them.

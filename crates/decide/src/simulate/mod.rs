@@ -14,7 +14,7 @@ use veristate_search::Limits;
 use veristate_semantics::{System, SystemState};
 
 use self::clocks::Clocks;
-use crate::engine::{self, Backend, Move, Stepper};
+use crate::engine::{self, Move, Stepper};
 use crate::replay::Replay;
 use crate::{Engine, Error, Trace, TraceStep, tester};
 
@@ -78,7 +78,6 @@ pub fn simulate(model: &CheckedModel, script: &Script) -> Result<Simulation, Err
         model,
         script,
         grain: script.waits.iter().map(|wait| wait.1).fold(model.time_unit(), common_unit).max(1),
-        backend: &*backend,
         stepper: backend.stepper(),
         replay: Replay::new(System::new(&tested).ignoring_clocks()),
         times: Vec::new(),
@@ -104,7 +103,6 @@ struct Walk<'a> {
     script: &'a Script,
     /// Timers expire only at multiples of this.
     grain: Value,
-    backend: &'a dyn Backend,
     stepper: Box<dyn Stepper + 'a>,
     replay: Replay<'a>,
     /// When each step of the replay was taken.
@@ -200,7 +198,7 @@ impl Walk<'_> {
             Ok(state) => {
                 let clocks =
                     before.after(self.replay.last_steps().next().expect("a step was taken"));
-                self.enter((self.without_clock_changes(state), clocks), log, true)?
+                self.enter((state, clocks), log, true)?
             }
             Err(_) => {
                 self.record(self.tester(&step.label.cause).map_or(End::Broken, End::PoolFull));
@@ -211,13 +209,6 @@ impl Walk<'_> {
             self.take_back();
         }
         Ok(())
-    }
-
-    fn without_clock_changes(&self, successor: Vec<u64>) -> Vec<u64> {
-        let Some((program, layout)) = self.backend.program() else { return successor };
-        let mut slots = layout.unpack(&successor);
-        program.take_clock_changes(&mut slots);
-        layout.pack(&slots)
     }
 
     fn clocks(&self) -> Clocks {

@@ -22,7 +22,7 @@ use crate::conditions::Purpose;
 use crate::engine::{Goal, Letter};
 use crate::first::Pass;
 use crate::trace::Halt;
-use crate::{AfterError, BuiltIn, Check, Context, Error, Status, Undecided};
+use crate::{AfterError, BuiltIn, Check, Context, Error, Status, Undecided, timed};
 use automata::Translated;
 use judge::Judge;
 pub use propositions::Propositions;
@@ -100,10 +100,10 @@ impl<'m> Temporal<'m> {
 
     /// Decides the rest, if the first pass was complete.
     pub fn finish(&mut self, context: &Context, first: &Pass) -> Result<(), Error> {
-        let limit = match first.search.stopped {
+        let why = match first.search.stopped {
             Some(limit) => {
                 self.statuses.retain(|_, status| !matches!(status, Status::Holds(None)));
-                limit
+                Undecided::CutShort(limit)
             }
             None => {
                 // Where every step has a successor and time does not matter, some run is fair.
@@ -111,19 +111,23 @@ impl<'m> Temporal<'m> {
                 let doubts = context.settings.wants(BuiltIn::Vacuous)
                     && (ends_badly || !context.model.timed.is_empty());
                 match Halt::split(self.search(context, u64::MAX, doubts))? {
-                    Ok(()) => return Ok(()),
-                    Err(stop) => stop.into(),
+                    Ok(()) => Undecided::ClockValues,
+                    Err(stop) => Undecided::CutShort(stop.into()),
                 }
             }
         };
         for claim in &self.claims {
-            self.statuses.entry(claim.id).or_insert(Status::Unknown(Undecided::CutShort(limit)));
+            self.statuses.entry(claim.id).or_insert(Status::Unknown(why));
         }
         Ok(())
     }
 
     fn search(&mut self, context: &Context, most: u64, doubts_runs: bool) -> Result<(), Halt> {
-        let is_open = |claim: &&Claim| !self.statuses.contains_key(&claim.id);
+        let is_open = |claim: &&Claim| {
+            !self.statuses.contains_key(&claim.id)
+                && (context.knows_what_can_follow
+                    || !timed::needs_clock_values(&claim.requirement.property))
+        };
         let open: Vec<&Claim> = self.claims.iter().filter(is_open).collect();
         if open.is_empty() && (!doubts_runs || self.claims.is_empty()) {
             return Ok(());

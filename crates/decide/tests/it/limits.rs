@@ -3,8 +3,7 @@
 use std::sync::atomic::AtomicBool;
 
 use veristate_decide::{
-    AfterError, BuiltIn, Check, Engine, Error, Limit, Outcome, Random, Settings, Status, Undecided,
-    Watch,
+    AfterError, BuiltIn, Check, Engine, Limit, Outcome, Random, Settings, Status, Undecided, Watch,
 };
 
 use crate::{ENGINES, check, findings, model, on};
@@ -116,11 +115,4 @@ fn random_runs_without_an_error_are_no_pass() {
             Status::Unknown(Undecided::CutShort(Limit::Random))
         );
     }
-}
-
-#[test]
-fn a_timed_model_is_refused() {
-    let model = model("machine M {\n initial -> A\n state A\n A -> A : after(5)\n}");
-    let refusal = veristate_decide::check(&model, &Settings::default(), Watch::default());
-    assert!(matches!(refusal, Err(Error::Timed(constructs)) if constructs[0].0.contains("after")));
 }

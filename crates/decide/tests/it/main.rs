@@ -6,6 +6,7 @@ mod merging;
 mod partial_order;
 mod pathological;
 mod simulation;
+mod time;
 
 use std::path::Path;
 

@@ -11,6 +11,7 @@ mod results;
 mod sentence;
 mod slips;
 mod summary;
+mod untimely;
 mod venue;
 mod waiting;
 mod walk;

@@ -90,6 +90,11 @@ fn undecided(id: &str, why: Undecided) -> Remark {
         .with_hint(format!("`--deny {id}` or `--only {id}` asks for it")),
         Undecided::ConditionFails => Remark::new("its condition has no value in some state")
             .with_hint("the check `range` shows where"),
+        Undecided::ClockValues => Remark::new(
+            "it asks what can still happen in the middle of a run, which here depends on exact times \
+             that zones do not tell apart; no violation was found",
+        )
+        .with_hint("`reachable`, `leads to`, `repeatedly` and `within` are decided in a model with time"),
         Undecided::Form(form) => {
             Remark::new(format!("a requirement of the form `{form}` cannot be decided yet"))
                 .with_hint(format!("`--allow {}` leaves it out", super::family(id)))

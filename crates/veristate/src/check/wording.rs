@@ -58,6 +58,14 @@ impl<'a> Writer<'a> {
                 violated.trace.as_ref(),
                 Some(*since),
             ),
+            (Defect::Untimely { since, tight }, Subject::Requirement(id)) => self.untimely(
+                &self.model.requirements[id],
+                violated.trace.as_ref().zip(*since),
+                *tight,
+            ),
+            (Defect::Timelock { transitions }, subject) => {
+                self.timelock(&self.name(subject), transitions, violated.span)
+            }
             _ => self.of_a_step(violated),
         };
         Remark { location: Some(self.narrator.places.location(violated.span)), ..remark }

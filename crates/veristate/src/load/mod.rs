@@ -12,7 +12,7 @@ pub use declared::Declared;
 pub use machine::Machine;
 pub use places::Places;
 use veristate_model::syntax::{self, Item};
-use veristate_model::{Checked, Settings, Span};
+use veristate_model::{Checked, Settings};
 use veristate_read::drawing::Text;
 use veristate_read::files::{Files, Refusal};
 use veristate_read::{Diagram, Unread};
@@ -194,15 +194,7 @@ fn unreadable(file: &str, refusal: &Refusal) -> Remark {
 
 /// Why a well-formed model could be neither searched nor run.
 pub fn undecidable(error: veristate_decide::Error, places: &Places) -> Vec<Remark> {
-    let timed = |(construct, span): (&str, Span)| {
-        let remark =
-            places.remark(span, format!("`{construct}` needs time, which cannot be checked yet"));
-        remark.with_hint(
-            "model the timeout as a signal of the environment, which may come at any moment",
-        )
-    };
     match error {
-        veristate_decide::Error::Timed(constructs) => constructs.into_iter().map(timed).collect(),
         veristate_decide::Error::NoCompiler => vec![
             Remark::new("this build has no compiled engine for this processor")
                 .with_hint("leave out `--engine`, and the interpreter does the work"),

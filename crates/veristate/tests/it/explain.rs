@@ -10,10 +10,6 @@ fn each_example_breaks_its_check_and_no_other_error() {
         let page = run(&format!("explain {id}")).exits(0).stdout;
         let (language, example) = page.split("```").nth(1).unwrap().split_once('\n').unwrap();
         let checked = check(&format!("example.{language}"), example, &["--format", "json"]);
-        if *id == "timelock" {
-            checked.exits(2).says("needs time");
-            continue;
-        }
         let findings = checked.findings();
         let own = |finding: &&String| finding.ends_with(&format!(" {id}"));
         assert!(findings.iter().any(|it| own(&it)), "{id}: {checked}");

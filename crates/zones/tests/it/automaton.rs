@@ -113,6 +113,11 @@ impl Automaton {
     }
 }
 
+pub fn step_to(location: u64, timing: Timing) -> Step {
+    let target = Some([location][..].into());
+    Step { group: GroupId(0), target, timing, letter: Default::default() }
+}
+
 fn random_step(random: &mut Rng, from: &Frame, clocks: &[Clock]) -> Step {
     let ending = random.choice(&from.clocks).filter(|_| random.u8(..4) > 0);
     let guard = ending.map_or(Guard::Always, |clock| Guard::AtLeast(clock.id, clock.low));
@@ -122,7 +127,7 @@ fn random_step(random: &mut Rng, from: &Frame, clocks: &[Clock]) -> Step {
         Some((clock.id, origin.id))
     };
     let timing = Timing { guard, carried: clocks.iter().filter_map(carry).collect() };
-    Step { group: GroupId(0), target: Some([random.u64(..LOCATIONS)][..].into()), timing }
+    step_to(random.u64(..LOCATIONS), timing)
 }
 
 impl TimedSystem for Automaton {
@@ -137,8 +142,7 @@ impl TimedSystem for Automaton {
 
 impl TimedWorker for &Automaton {
     fn start(&mut self) -> Result<Location, Stop> {
-        let step =
-            Step { group: GroupId(0), target: Some([0][..].into()), timing: Timing::default() };
+        let step = step_to(0, Timing::default());
         Ok(Location { steps: vec![step], ..Location::default() })
     }
 

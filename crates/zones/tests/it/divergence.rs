@@ -2,8 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use veristate_search::{Components, GoalSet, Limits, NextState, Outgoing, States, Successors};
-use veristate_zones::{Numbering, ZoneGraph};
+use veristate_search::{
+    AfterError, Components, GoalSet, Limits, NextState, Outgoing, States, Successors,
+};
+use veristate_zones::{Numbering, ZoneGraph, explore};
 
 use crate::automaton::Automaton;
 
@@ -27,8 +29,8 @@ fn in_whole_units(automaton: &Automaton) -> BTreeSet<usize> {
 }
 
 fn in_zones(automaton: &Automaton) -> BTreeSet<usize> {
-    let (numbering, limits) = (Numbering::new(true), Limits::default());
-    let graph = ZoneGraph::new(automaton.clone(), 1, &numbering);
+    let (numbering, limits) = (Numbering::default(), Limits::default());
+    let graph = ZoneGraph::new(Box::new(automaton.clone()), 1, 0, &numbering);
     let mut initial = Successors::new(2);
     graph.initial(&limits, &mut initial).unwrap();
     let mut states = vec![initial.states.get(0).to_vec()];
@@ -52,6 +54,10 @@ fn in_zones(automaton: &Automaton) -> BTreeSet<usize> {
 fn time_diverges_in_the_same_locations() {
     for seed in 0..1000 {
         let automaton = Automaton::random(seed, 1);
-        assert_eq!(in_zones(&automaton), in_whole_units(&automaton), "seed {seed}");
+        let expected = in_whole_units(&automaton);
+        assert_eq!(in_zones(&automaton), expected, "seed {seed}");
+        let found = explore(&automaton, &Limits::default(), AfterError::KeepGoing, &|_| false);
+        let lingers = found.may_linger(|_| true, &Limits::default());
+        assert_eq!(lingers, Ok(!expected.is_empty()), "seed {seed}");
     }
 }

@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 use std::sync::atomic::AtomicBool;
 use std::time::Instant;
 
-use veristate_search::{AfterError, GoalId, GroupId, Limits, Raised, Stop};
+use veristate_search::{AfterError, GoalId, Limits, Raised, Stop};
 use veristate_zones::*;
 
-use crate::automaton::Automaton;
+use crate::automaton::{Automaton, step_to};
 
 fn search(automaton: &Automaton, limits: Limits) -> Exploration {
     explore(automaton, &limits, AfterError::KeepGoing, &|_| false)
@@ -74,7 +74,7 @@ fn metronomes(intervals: &[(Time, Time)]) -> Automaton {
     let step = |own: &Clock| {
         let carried = clocks.iter().filter(|it| it.id != own.id).map(|it| (it.id, it.id)).collect();
         let timing = Timing { guard: Guard::AtLeast(own.id, own.low), carried };
-        Step { group: GroupId(0), target: Some([0][..].into()), timing }
+        step_to(0, timing)
     };
     let steps = clocks.iter().map(step).collect();
     Automaton(vec![Location {

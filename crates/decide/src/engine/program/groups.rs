@@ -98,9 +98,11 @@ impl Groups {
                 RuleKind::Expiry(_) => ActorKind::Timer,
                 _ => ActorKind::Own,
             };
-            by_object.entry((u8::from(waits), rule.object, kind)).or_default().push(id);
+            // A search of zones has to know which clock a step waits for.
+            let timer = (kind == ActorKind::Timer).then_some(id);
+            by_object.entry((u8::from(waits), rule.object, kind, timer)).or_default().push(id);
         }
-        for ((tier, object, kind), rules) in by_object {
+        for ((tier, object, kind, _), rules) in by_object {
             for rules in rules.chunks(MOST_PROCEDURES) {
                 let all = rules.iter().chain(&program.objects[object].scheduler);
                 let of_rules = all.map(|&rule| program.rules[rule].procedure);

@@ -14,12 +14,26 @@ use crate::engine::{Goals, Letter, Lettered};
 
 impl Executable {
     pub fn lettered<'a>(&'a self, model: &CheckedModel, conditions: &[usize]) -> Lettered<'a> {
+        let space = self.lettered_space(model, conditions);
+        Lettered {
+            actors: space.steps.groups.actors.iter().copied().chain([None]).collect(),
+            states: Box::new(space),
+            letter_words: Letter::words(conditions.len()),
+            instant_expiries: 0..0,
+            progress: None,
+        }
+    }
+
+    pub(super) fn lettered_space(
+        &self,
+        model: &CheckedModel,
+        conditions: &[usize],
+    ) -> LetteredSpace<'_> {
         let Executable { program, layout, .. } = self;
         let conditions: Vec<_> = conditions.iter().map(|&it| ConditionId(it as u32)).collect();
         let asks_of_steps = conditions.iter().any(|&id| program.conditions[id].on_step);
         let words = if asks_of_steps { layout.all_words } else { layout.state_words };
         let groups = Groups::of_steps(self, model, words);
-        let actors = groups.actors.iter().copied().chain([None]).collect();
 
         let letter_words = Letter::words(conditions.len());
         let mut shape = Shape { words: layout.state_words + letter_words, ..groups.shape.clone() };
@@ -33,20 +47,19 @@ impl Executable {
             group.rare_parts.retain(|part| !asked.contains(part));
             group.parts.extend(&asked);
         }
-        let space = LetteredSpace {
+        LetteredSpace {
             #[cfg(feature = "jit")]
             code: super::truth::TruthCode::new(self, &conditions, words),
             steps: ProgramSpace::new(self, Goals::none(), Box::new(|_| Vec::new()), groups),
             shape,
             conditions,
-        };
-        Lettered { states: Box::new(space), letter_words, actors, progress: None }
+        }
     }
 }
 
-struct LetteredSpace<'a> {
+pub(super) struct LetteredSpace<'a> {
     /// Its states have the words of the observed slots too, if a condition reads those.
-    steps: ProgramSpace<'a>,
+    pub steps: ProgramSpace<'a>,
     shape: Shape,
     conditions: Vec<ConditionId>,
     #[cfg(feature = "jit")]

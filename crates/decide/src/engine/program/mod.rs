@@ -3,12 +3,14 @@
 //! Each group is interpreted at first. One that the search keeps asking about is compiled, and from
 //! then on only the states that its machine code refers back are taken one by one.
 
+mod clocks;
 mod executable;
 mod groups;
 mod lettered;
 #[cfg(feature = "jit")]
 mod machine;
 mod one_by_one;
+mod timed;
 #[cfg(feature = "jit")]
 mod truth;
 

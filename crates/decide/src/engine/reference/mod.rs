@@ -1,5 +1,7 @@
 //! The reference semantics as an engine. A packed state is the number of a state that it has met.
 
+mod timed;
+
 use std::cmp::Ordering;
 use std::sync::{Arc, Mutex, MutexGuard};
 
@@ -10,11 +12,13 @@ use veristate_search::{
     GoalSet, GroupId, Limits, NextState, Shape, States, Stop, Successors, Worker,
 };
 use veristate_semantics::{Step, Story, System, SystemState};
+use veristate_zones::TimedSystem;
 
 use super::{
-    Actor, ActorKind, Backend, Condition, Goal, Goals, Grouping, Letter, Lettered, Move, Space,
-    Stepper, waiting,
+    Actor, Backend, Condition, Goal, Goals, Grouping, Letter, Lettered, Move, Space, Stepper,
+    Telling, waiting,
 };
+pub(crate) use timed::{frame_of, timing_of};
 
 /// How many new states are met between two looks at the process's memory.
 const MEMORY_INTERVAL: usize = 256;
@@ -47,17 +51,6 @@ impl<'m> Reference<'m> {
         Ok(vec![index as u64])
     }
 
-    /// All who might take a step.
-    fn actors(&self) -> impl Iterator<Item = Actor> {
-        use ActorKind::{Completion, Environment, Fair, Own, Timer};
-        let model = self.system.model();
-        let of_object =
-            |object| [Completion, Own, Environment, Timer].map(|kind| Actor { object, kind });
-        let fair = model.environment.iter().filter(|(_, it)| it.fair);
-        let fair = fair.map(|(id, it)| Actor { object: it.target, kind: Fair(id) });
-        model.objects.ids().flat_map(of_object).chain(fair)
-    }
-
     /// Each move, with the object that makes it.
     fn steps(
         &self,
@@ -66,7 +59,8 @@ impl<'m> Reference<'m> {
     ) -> Result<Vec<(Option<Actor>, Move)>, Stop> {
         limits.check_time()?;
         let (mut moves, mut verdict) = (0_usize, Ok(()));
-        let steps = self.system.steps_while(from.map(|it| self.unpack(it)).as_deref(), &mut || {
+        let from = from.map(|it| self.unpack(it));
+        let steps = self.system.steps_while(from.as_deref(), &mut || {
             moves += 1;
             if moves.is_multiple_of(1024) {
                 verdict = limits.check_time().and_then(|()| limits.check_memory(0));
@@ -77,11 +71,13 @@ impl<'m> Reference<'m> {
         let convert = |step: Step| {
             let goals = goals_of_step(&self.system, self.conditions, &step);
             let actor = Actor::of(self.system.model(), &step.label.cause);
+            let (timing, is_instant) = timing_of(from.as_deref(), &step);
             let outcome = match step.outcome {
                 Ok(state) => Ok(self.pack(state, limits)?),
                 Err(stop) => Err(stop.violation),
             };
-            Ok((actor, Move { label: step.label, outcome, goals, exchanges: step.story.exchanges }))
+            let (label, exchanges) = (step.label, step.story.exchanges);
+            Ok((actor, Move { label, outcome, goals, exchanges, timing, is_instant }))
         };
         steps.into_iter().map(convert).collect()
     }
@@ -141,17 +137,27 @@ impl Backend for Reference<'_> {
     fn space<'a>(&'a self, goals: &'a Goals<'a>, grouping: Grouping) -> Space<'a> {
         let mut actors = vec![None];
         if grouping == Grouping::ByRule {
-            actors.extend(self.actors().map(Some));
+            actors.extend(Actor::all(self.system.model()).map(Some));
         }
         Space { states: Box::new(ReferenceSpace::new(self, goals, actors.clone(), None)), actors }
     }
 
-    fn lettered(&self, conditions: &[usize]) -> Lettered<'_> {
-        let actors: Vec<_> = self.actors().map(Some).chain([None]).collect();
+    fn lettered<'a>(&'a self, conditions: &'a [usize]) -> Lettered<'a> {
+        let actors: Vec<_> = Actor::all(self.system.model()).map(Some).chain([None]).collect();
         let states =
             ReferenceSpace::new(self, Goals::none(), actors.clone(), Some(conditions.to_vec()));
         let letter_words = Letter::words(conditions.len());
-        Lettered { states: Box::new(states), letter_words, actors, progress: None }
+        Lettered {
+            states: Box::new(states),
+            letter_words,
+            actors,
+            instant_expiries: 0..0,
+            progress: None,
+        }
+    }
+
+    fn timed<'a>(&'a self, telling: Telling<'a>) -> Box<dyn TimedSystem + 'a> {
+        Box::new(timed::ReferenceSystem::new(self, telling))
     }
 
     fn stepper(&self) -> Box<dyn Stepper + '_> {
