@@ -10,6 +10,7 @@ mod findings;
 mod generate;
 mod lock_step;
 mod networks;
+mod temporal;
 mod timers;
 mod whole_units;
 mod words;
@@ -21,6 +22,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 pub use draft::Draft;
 pub use networks::{network, try_network};
+pub use temporal::{TemporalTally, temporal_model, try_temporal};
 use veristate_decide::{Engine, Error, Search};
 use veristate_model::checked::CheckedModel;
 use veristate_model::{Diagnostic, Sources};

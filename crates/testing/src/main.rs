@@ -5,16 +5,18 @@ use std::process::ExitCode;
 
 use veristate_decide::Engine;
 use veristate_testing::{
-    ENGINES, Failure, compare, compile, generate, generate_timed, network, try_family, try_network,
-    try_seed, try_timed_seed,
+    ENGINES, Failure, TemporalTally, compare, compile, generate, generate_timed, network,
+    temporal_model, try_family, try_network, try_seed, try_temporal, try_timed_seed,
 };
 
 const USAGE: &str = "\
 usage: veristate-testing [--timed] [--interpreter] [--keep-going] (SEED | FIRST..END | FILE.vsm)...
        veristate-testing --networks [--keep-going] (SEED | FIRST..END)...
        veristate-testing --families (SEED | FIRST..END)...
-       veristate-testing [--networks | --timed] --show SEED
+       veristate-testing --temporal [--interpreter] (SEED | FIRST..END)...
+       veristate-testing [--networks | --temporal | --timed] --show SEED
   --networks     hold partial order to the plain search, on models made for it
+  --temporal     hold LTL, CTL and the patterns to their plain meaning
   --timed        make models with time
   --interpreter  leave the compiled engine out
   --keep-going   go on after a difference
@@ -26,8 +28,16 @@ fn main() -> ExitCode {
     let (flags, targets): (Vec<&str>, Vec<&str>) =
         arguments.iter().map(String::as_str).partition(|it| it.starts_with('-'));
     let is_known = |flag: &&str| {
-        ["--interpreter", "--networks", "--families", "--keep-going", "--show", "--timed"]
-            .contains(flag)
+        [
+            "--interpreter",
+            "--networks",
+            "--families",
+            "--keep-going",
+            "--show",
+            "--temporal",
+            "--timed",
+        ]
+        .contains(flag)
     };
     if targets.is_empty() || !flags.iter().all(is_known) {
         eprintln!("{USAGE}");
@@ -37,7 +47,11 @@ fn main() -> ExitCode {
     let are_timed = flags.contains(&"--timed");
     if flags.contains(&"--show") {
         let generate = if are_timed { generate_timed } else { generate };
-        let text = |seed| if are_networks { network(seed) } else { generate(seed).0.text() };
+        let text = |seed| match (are_networks, flags.contains(&"--temporal")) {
+            (true, _) => network(seed),
+            (_, true) => temporal_model(seed),
+            _ => generate(seed).0.text(),
+        };
         let seeds = targets.into_iter().filter_map(seeds).flatten();
         seeds.for_each(|seed| println!("// seed {seed}\n{}", text(seed)));
         return ExitCode::SUCCESS;
@@ -45,9 +59,12 @@ fn main() -> ExitCode {
     if flags.contains(&"--families") {
         return families(targets.into_iter().filter_map(seeds).flatten());
     }
+    let engines = if flags.contains(&"--interpreter") { &[Engine::Interpreter] } else { ENGINES };
+    if flags.contains(&"--temporal") {
+        return temporal(targets.into_iter().filter_map(seeds).flatten(), engines);
+    }
     // A panic is reported as a difference, once, and not again at each step of shrinking.
     std::panic::set_hook(Box::new(|_| {}));
-    let engines = if flags.contains(&"--interpreter") { &[Engine::Interpreter] } else { ENGINES };
     let (mut agreed, mut failed, mut states) = (0, 0, 0);
     let trial = |seed| match (are_networks, are_timed) {
         (true, _) => try_network(seed),
@@ -90,6 +107,23 @@ fn families(seeds: impl Iterator<Item = u64>) -> ExitCode {
     }
     println!("{agreed} models agree");
     cuts.iter().for_each(|(used, seeds)| println!("{used} cut {}: {seeds:?}", seeds.len()));
+    ExitCode::SUCCESS
+}
+
+fn temporal(seeds: impl Iterator<Item = u64>, engines: &[Engine]) -> ExitCode {
+    let mut tally = TemporalTally::default();
+    for seed in seeds {
+        match try_temporal(seed, engines) {
+            Ok(compared) => tally += compared,
+            Err(failure) => {
+                println!("{failure}");
+                return ExitCode::FAILURE;
+            }
+        }
+    }
+    let TemporalTally { models, holding, violated, pairs, lassos } = tally;
+    println!("{models} models agree: {holding} requirements hold, and {violated} do not");
+    println!("{pairs} formulas were decided in both logics, and {lassos} lassos replayed");
     ExitCode::SUCCESS
 }
 

@@ -2,6 +2,7 @@
 
 mod commands;
 mod merging;
+mod temporal;
 mod time;
 
 use veristate_decide::Engine;
