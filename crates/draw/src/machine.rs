@@ -6,7 +6,7 @@ use veristate_model::checked::PseudostateKind;
 
 use crate::canvas::Canvas;
 use crate::figure::{ArrowKind, Element, FRAME, Figure, Kind, VertexId};
-use crate::geometry::{Point, Rect};
+use crate::geometry::{Point, Rect, Size};
 use crate::layout::{Layout, Shape};
 use crate::picture::Picture;
 use crate::text::Style;
@@ -89,7 +89,15 @@ fn outline(canvas: &mut Canvas, kind: Kind, shape: &Shape) {
             );
             rules = &[];
         }
-        Kind::State => canvas.rect("shape", shape.rect, 10),
+        Kind::State => {
+            // A second border, which only a state at fault shows.
+            canvas.rect(
+                "halo",
+                Size::new(width + 10, height + 10).at(corner + Point::new(-5, -5)),
+                15,
+            );
+            canvas.rect("shape", shape.rect, 10);
+        }
         Kind::Note => {
             let fold = width - 9;
             canvas.polygon(

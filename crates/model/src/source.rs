@@ -76,6 +76,11 @@ impl Sources {
         &self.files[file].name
     }
 
+    /// In the order in which they were read.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.files.values().map(|file| file.name.as_str())
+    }
+
     pub fn text(&self, file: FileId) -> &str {
         &self.files[file].text
     }

@@ -76,6 +76,8 @@ pub struct Diagram {
     pub assumptions: Vec<Assumption>,
     /// An error that is of no check means that the diagram could not be understood.
     pub diagnostics: Vec<Diagnostic>,
+    /// As [`Drawing::comment_mark`].
+    pub comment_mark: &'static str,
     /// The ids after `veristate: allow`.
     pub allow: Vec<Text>,
     /// The ids after `veristate: deny`.
@@ -105,6 +107,7 @@ impl Diagram {
             is_sketch: false,
             assumptions: vec![],
             diagnostics: vec![],
+            comment_mark: "",
             allow: vec![],
             deny: vec![],
             invented: vec![],

@@ -4,7 +4,6 @@ use std::fmt;
 use std::path::Path;
 
 use veristate_export::Part;
-use veristate_model::Severity;
 use veristate_model::checked::CheckedModel;
 use veristate_read::files::DiskFiles;
 use veristate_read::{Diagram, DiagramKind};
@@ -104,10 +103,7 @@ pub fn export(
         if notation.is_target() {
             return for_checker(&input, notation, options);
         }
-        let faults: Vec<_> = input.diagrams.iter().flat_map(|it| faults(&input, it)).collect();
-        if !faults.is_empty() {
-            return Err(input.refusal(&faults));
-        }
+        input.require_understood()?;
         let text = write(&input, notation).map_err(|why| input.invalid([Remark::new(why)]))?;
         let left_out = input.diagrams.iter().flat_map(|it| left_out(&input, it)).collect();
         Ok(Export { text, left_out })
@@ -141,17 +137,6 @@ pub(crate) fn translate(
         }
     };
     translation.map_err(|refusal| input.refusal(&[*refusal]))
-}
-
-/// An ill-formed model is no fault here: it can be written, and is as ill-formed afterwards.
-fn faults(input: &Input, diagram: &Diagram) -> Vec<veristate_model::Diagnostic> {
-    let mut said = diagram.diagnostics.clone();
-    if let Some(model) = &diagram.model {
-        said.extend(input.elaborate(model).diagnostics);
-        said.retain(|it| it.check.is_none());
-    }
-    said.retain(|it| it.severity == Severity::Error && diagram.kind != DiagramKind::Sequence);
-    said
 }
 
 fn left_out(input: &Input, diagram: &Diagram) -> Vec<Remark> {

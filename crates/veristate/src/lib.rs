@@ -27,6 +27,8 @@
 //! |---|---|
 //! | Check a file, a text or folders | [`check_file`], [`check_text`], [`check_paths`] |
 //! | Write reports as text, JSON, SARIF or JUnit | [`Reporter`] |
+//! | Draw machines and runs | [`draw`] |
+//! | Serve a file to a browser | [`Workbench`] |
 //! | Run a model | [`Simulator`] |
 //! | Write a model in another notation | [`export`] |
 //! | Hold an implementation to a model | [`tests`], [`monitor`] |
@@ -47,9 +49,11 @@ mod narrate;
 mod options;
 mod render;
 mod report;
+mod show;
 mod simulate;
 mod suite;
 mod words;
+mod workbench;
 
 pub use catalogue::Check;
 pub use check::{Summary, check_file, check_paths, check_text};
@@ -63,5 +67,7 @@ pub use report::{
     Location, Reduction, Related, Remark, Report, Search, Severity, Size, Status, Step, Stopped,
     Time, Trace, Value, Verdict,
 };
+pub use show::{Image, ImageFormat, Motif, draw};
 pub use simulate::{End, Outcome, Script, Session, Simulation, Simulator};
 pub use suite::{Cover, Suite, SuiteFormat, Uncovered, tests};
+pub use workbench::Workbench;

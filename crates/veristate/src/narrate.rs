@@ -99,11 +99,16 @@ impl<'a> Narrator<'a> {
     }
 
     /// The active states that have no active state inside them.
-    pub fn leaves(&self, snapshot: &Snapshot) -> Vec<String> {
+    pub fn leaf_states(&self, snapshot: &Snapshot) -> Vec<VertexId> {
         let active = snapshot.active.iter().copied();
         let parents: BTreeSet<_> =
             active.clone().map(|it| self.model.vertices[it].parent).collect();
-        let leaves = active.filter(|&vertex| !parents.contains(&Some(vertex)));
+        active.filter(|&vertex| !parents.contains(&Some(vertex))).collect()
+    }
+
+    /// Their paths, sorted.
+    pub fn leaves(&self, snapshot: &Snapshot) -> Vec<String> {
+        let leaves = self.leaf_states(snapshot).into_iter();
         let mut paths: Vec<String> = leaves.map(|vertex| self.model.path(vertex)).collect();
         paths.sort();
         paths
@@ -190,6 +195,7 @@ impl<'a> Narrator<'a> {
             pools: self.pools(after),
             log: story.log.clone(),
             watched: BTreeMap::new(),
+            taken: step.clone(),
             violation: step.violation.map(|violation| broken_check(violation).id().to_owned()),
         }
     }

@@ -93,7 +93,7 @@ fn add_transition(
         ([], _) => {}
         (&[state], []) => figure.vertices[state].lines.push((label, span)),
         (&[source], &[target]) => {
-            drop(figure.arrows.push(Arrow { source, target, kind, label, span }))
+            figure.arrows.push(Arrow { source, target, kind, label, span });
         }
         _ => {
             let bar = add_bar(figure, sources, targets, span);

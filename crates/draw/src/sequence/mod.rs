@@ -16,6 +16,8 @@ pub struct Run {
 pub struct Step {
     pub time: Option<String>,
     pub occurrences: Vec<Occurrence>,
+    /// It tells of what comes after the last step, and has no number.
+    pub is_epilogue: bool,
 }
 
 /// Each number is an index into [`Run::lifelines`].

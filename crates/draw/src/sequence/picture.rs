@@ -39,9 +39,12 @@ impl Run {
             }
             let top = y;
             marks.group("step", format_args!("s{number}"), |canvas| {
-                let label = Text::one_line(&number.to_string(), Style::Aside);
-                canvas
-                    .text(&label.placed(Point::new(MARGIN + number_width, top + 6), Align::Right));
+                if !self.steps[number].is_epilogue {
+                    let label = Text::one_line(&number.to_string(), Style::Aside);
+                    canvas.text(
+                        &label.placed(Point::new(MARGIN + number_width, top + 6), Align::Right),
+                    );
+                }
                 if let Some(now) = self.new_time(number) {
                     canvas.text(&time(now).placed(Point::new(left - 8, top + 5), Align::Right));
                 }

@@ -31,7 +31,7 @@ impl Run {
             let occurrences = step.occurrences.iter().map(|it| line(notation, it));
             lines.extend(time.into_iter().chain(occurrences).map(|line| format!("{indent}{line}")));
         }
-        if self.loop_start.is_some_and(|it| it < self.steps.len()) {
+        if self.loop_start.is_some() {
             lines.push(format!("{}end", &indent[2..]));
         }
         lines.extend((notation == Notation::PlantUml).then(|| "@enduml".to_owned()));

@@ -21,6 +21,8 @@ pub struct Drawing {
     pub content: Content,
     /// Each line of a comment that starts with `veristate:`, without that word.
     pub directives: Vec<Text>,
+    /// What starts a comment in its format. Empty in the file of a modelling tool.
+    pub comment_mark: &'static str,
     /// The habits of a tool that the reader saw through.
     pub assumptions: Vec<Assumption>,
     /// `not-understood` warnings, and errors that make this one diagram unreadable.
@@ -29,7 +31,15 @@ pub struct Drawing {
 
 impl Drawing {
     pub fn new(name: Option<String>, span: Span, content: Content) -> Self {
-        Self { name, span, content, directives: vec![], assumptions: vec![], diagnostics: vec![] }
+        Self {
+            name,
+            span,
+            content,
+            directives: vec![],
+            comment_mark: "",
+            assumptions: vec![],
+            diagnostics: vec![],
+        }
     }
 }
 

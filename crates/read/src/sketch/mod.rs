@@ -82,6 +82,7 @@ pub(crate) fn read_open(drawings: &[Drawing], setting: &Setting) -> Vec<(Diagram
         let name = drawing.name.as_deref().map(names::clean).filter(|name| !name.is_empty());
         let name = name.unwrap_or_else(|| names::clean(setting.name));
         let mut diagram = Diagram::new(name, DiagramKind::StateMachine, drawing.span);
+        diagram.comment_mark = drawing.comment_mark;
         let mut open = Open::default();
         match (&drawing.content, systems.remove(&index)) {
             (Content::Machine(machine), _) if machine.foreign => continue,

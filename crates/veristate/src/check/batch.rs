@@ -167,7 +167,7 @@ impl Pool {
         let options =
             Options { project: self.whole.project.clone().or(project), ..self.whole.clone() };
         let checked = guarded(&name, || {
-            let input = Input::load(path, &DiskFiles, &options, &Script::default())?;
+            let input = Arc::new(Input::load(path, &DiskFiles, &options, &Script::default())?);
             let report = self.check(&input);
             let declared = Declared::of(&input.diagrams).with_members(&report);
             Ok(Done::Checked(Box::new(report), declared))
@@ -183,7 +183,7 @@ impl Pool {
         }
     }
 
-    fn check(&self, input: &Input) -> Report {
+    fn check(&self, input: &Arc<Input>) -> Report {
         // The lock guards no data, so a panic while it was held spoils nothing.
         let beside_others = self.in_use.read();
         let report = check_input(input, &self.share(), Instant::now());

@@ -18,10 +18,12 @@ mod walk;
 mod wording;
 
 use std::path::Path;
+use std::sync::Arc;
 use std::time::Instant;
 
 pub use batch::check_paths;
 pub use policy::{Policy, WARNINGS, contradictions, family};
+pub use sentence::Speaker;
 pub use summary::Summary;
 use veristate_read::files::{DiskFiles, Files, MemoryFiles};
 
@@ -50,7 +52,7 @@ pub fn check_text(name: &str, text: &str, options: &Options) -> Report {
 fn check_named(path: &Path, files: &(dyn Files + Sync), options: &Options) -> Report {
     let started = Instant::now();
     let checked = guarded(&path.display().to_string(), || {
-        let input = Input::load_named(path, files, options, &Script::default())?;
+        let input = Arc::new(Input::load_named(path, files, options, &Script::default())?);
         let mut report = check_input(&input, options, started);
         let misuses = Declared::of(&input.diagrams).with_members(&report).misuses(options);
         report.diagnostics.extend(misuses.map(Diagnostic::error));
@@ -59,8 +61,8 @@ fn check_named(path: &Path, files: &(dyn Files + Sync), options: &Options) -> Re
     checked.flatten().unwrap_or_else(|report| *report)
 }
 
-fn check_input(input: &Input, options: &Options, started: Instant) -> Report {
-    let mut report = input.report();
+fn check_input(input: &Arc<Input>, options: &Options, started: Instant) -> Report {
+    let mut report = Report { input: Some(input.clone()), ..input.report() };
     for index in 0..input.diagrams.len() {
         diagram::check(input, index, options, started, &mut report);
     }

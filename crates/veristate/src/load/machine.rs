@@ -3,7 +3,7 @@
 use veristate_model::Severity;
 use veristate_model::checked::{CheckedModel, Expr, ObjectId, Type};
 use veristate_model::run::Message;
-use veristate_read::Diagram;
+use veristate_read::{Diagram, DiagramKind};
 
 use super::Input;
 use crate::{Remark, Report, Verdict};
@@ -44,6 +44,22 @@ impl Input {
             );
         };
         Ok(Machine { diagram, model, watches: checked.watches, deliveries: checked.deliveries })
+    }
+
+    /// An ill-formed model passes: it can be written or drawn, and is as ill-formed afterwards.
+    pub fn require_understood(&self) -> Result<(), Box<Report>> {
+        let faults: Vec<_> = self.diagrams.iter().flat_map(|it| self.faults(it)).collect();
+        if faults.is_empty() { Ok(()) } else { Err(self.refusal(&faults)) }
+    }
+
+    fn faults(&self, diagram: &Diagram) -> Vec<veristate_model::Diagnostic> {
+        let mut said = diagram.diagnostics.clone();
+        if let Some(model) = &diagram.model {
+            said.extend(self.elaborate(model).diagnostics);
+            said.retain(|it| it.check.is_none());
+        }
+        said.retain(|it| it.severity == Severity::Error && diagram.kind != DiagramKind::Sequence);
+        said
     }
 
     /// The lines of a diagram that its model leaves out.

@@ -7,7 +7,7 @@ mod places;
 
 use std::path::{Path, PathBuf};
 
-pub use arguments::COMMAND_LINE;
+pub use arguments::{COMMAND_LINE, requirement_name};
 pub use declared::Declared;
 pub use machine::Machine;
 pub use places::Places;
@@ -20,6 +20,7 @@ use veristate_read::{Diagram, Unread};
 use crate::{Diagnostic, Options, Remark, Report, Script, words};
 
 /// The diagrams of one file that the options select. There is at least one.
+#[derive(Debug)]
 pub struct Input {
     pub file: String,
     pub places: Places,

@@ -7,6 +7,7 @@ use veristate_model::{Sources, Span};
 
 use crate::{Diagnostic, Location, Related, Remark};
 
+#[derive(Debug)]
 pub struct Places {
     pub sources: Arc<Sources>,
     /// The ids that a modelling tool gave its elements.

@@ -16,12 +16,16 @@ const SECONDS_WORTH_TELLING: f64 = 2.0;
 const ASSUMPTIONS_TOLD: usize = 2;
 
 pub fn line(report: &Report) -> String {
-    let parts =
-        [findings(report), requirements(report), search(report), scope(report), assumed(report)];
-    let parts: Vec<String> = parts.into_iter().flatten().collect();
     let style = style(report.verdict);
-    let text = printable(&format!("{}: {}", report.file, parts.join("; ")));
+    let parts = summary(report).into_iter().chain(assumed(report));
+    let text = printable(&format!("{}: {}", report.file, parts.collect::<Vec<_>>().join("; ")));
     format!("{style}{}{style:#}: {text}\n", report.verdict)
+}
+
+/// What was found, and how far the search went.
+pub fn summary(report: &Report) -> Vec<String> {
+    let parts = [findings(report), requirements(report), search(report), scope(report)];
+    parts.into_iter().flatten().collect()
 }
 
 impl fmt::Display for Verdict {

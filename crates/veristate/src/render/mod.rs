@@ -1,6 +1,6 @@
-//! Reports as text, JSON, SARIF and JUnit. Every piece of users' text passes through `printable`.
+//! Reports as text, JSON, SARIF, JUnit and HTML. Every piece of users' text passes through `printable`.
 
-mod closing;
+pub(crate) mod closing;
 pub(crate) mod json;
 mod junit;
 pub(crate) mod printable;
@@ -11,6 +11,7 @@ mod text;
 
 use std::fmt;
 
+use crate::show::Page;
 use crate::{Remark, Report};
 
 /// A way to write reports.
@@ -27,6 +28,8 @@ pub enum Format {
     Sarif,
     /// One JUnit XML document.
     Junit,
+    /// One page that needs nothing beside it, with pictures and with runs to step through.
+    Html,
 }
 
 /// Turns reports into one document, piece by piece as they come.
@@ -35,11 +38,17 @@ pub struct Reporter {
     format: Format,
     sarif: sarif::Log,
     junit: junit::Suites,
+    html: Page,
 }
 
 impl Reporter {
     pub fn new(format: Format) -> Self {
-        Self { format, sarif: sarif::Log::default(), junit: junit::Suites::default() }
+        Self {
+            format,
+            sarif: sarif::Log::default(),
+            junit: junit::Suites::default(),
+            html: Page::default(),
+        }
     }
 
     /// What can be written of `report` now.
@@ -50,6 +59,7 @@ impl Reporter {
             Format::Json => return json::line(report),
             Format::Sarif => self.sarif.add(report),
             Format::Junit => self.junit.add(report),
+            Format::Html => self.html.add(report),
         }
         String::new()
     }
@@ -60,6 +70,7 @@ impl Reporter {
             Format::Text | Format::VerboseText | Format::Json => String::new(),
             Format::Sarif => self.sarif.finish(),
             Format::Junit => self.junit.finish(),
+            Format::Html => self.html.finish(),
         }
     }
 }

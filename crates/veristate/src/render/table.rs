@@ -98,7 +98,8 @@ pub fn sentence(step: &Step) -> String {
     printable(&(object + &parts.join("; ")))
 }
 
-fn event(step: &Step) -> String {
+/// Its event, or in brackets what took the place of one.
+pub fn event(step: &Step) -> String {
     let otherwise = match step.cause {
         Cause::Start => "(start)",
         Cause::Later => "(later)",
@@ -116,7 +117,7 @@ fn event(step: &Step) -> String {
     step.event.clone().or_else(arrival).unwrap_or_else(|| otherwise.to_owned())
 }
 
-fn transitions(step: &Step, several_objects: bool) -> Vec<String> {
+pub fn transitions(step: &Step, several_objects: bool) -> Vec<String> {
     if step.cause == Cause::Start {
         let state = |path: &String| match path.split_once('.') {
             Some((_, state)) if !several_objects => state.to_owned(),
@@ -142,17 +143,24 @@ fn transitions(step: &Step, several_objects: bool) -> Vec<String> {
     paths
 }
 
-fn changes(step: &Step) -> Vec<String> {
+pub fn changes(step: &Step) -> Vec<String> {
+    let mut lines = values(step);
+    lines.extend(packed(step.sent.iter().cloned(), "sends "));
+    lines.extend(logs(step));
+    lines.extend(step.violation.iter().map(|id| format!("stops here: {id}")));
+    lines
+}
+
+pub fn values(step: &Step) -> Vec<String> {
     let own = |name: &'_ str| {
         let inside = step.object.as_ref().and_then(|object| name.strip_prefix(object.as_str()));
         inside.and_then(|rest| rest.strip_prefix('.')).unwrap_or(name).to_owned()
     };
-    let values = step.changed.iter().map(|(name, value)| format!("{} = {value}", own(name)));
-    let mut lines = packed(values, "");
-    lines.extend(packed(step.sent.iter().cloned(), "sends "));
-    lines.extend(step.log.iter().map(|line| format!("logs \"{line}\"")));
-    lines.extend(step.violation.iter().map(|id| format!("stops here: {id}")));
-    lines
+    packed(step.changed.iter().map(|(name, value)| format!("{} = {value}", own(name))), "")
+}
+
+pub fn logs(step: &Step) -> impl Iterator<Item = String> {
+    step.log.iter().map(|line| format!("logs \"{line}\""))
 }
 
 /// `items` between commas, on as few lines as fit a cell, each of which starts with `prefix`.

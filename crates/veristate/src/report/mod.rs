@@ -12,6 +12,8 @@ use serde::Serialize;
 pub use trace::{Cause, Fired, Step, Time, Trace, Value};
 use veristate_model::Sources;
 
+use crate::load::Input;
+
 /// The version of the JSON that the program writes.
 pub(crate) const VERSION: u32 = 1;
 
@@ -34,6 +36,9 @@ pub struct Report {
     pub diagnostics: Vec<Diagnostic>,
     #[serde(skip)]
     pub(crate) sources: Arc<Sources>,
+    /// What was checked, for pictures. `None` if the file could not be read.
+    #[serde(skip)]
+    pub(crate) input: Option<Arc<Input>>,
 }
 
 /// The answer for a file or a diagram, from the best to the worst.
@@ -169,6 +174,7 @@ impl Report {
             assumptions: Vec::new(),
             diagnostics: Vec::new(),
             sources,
+            input: None,
         }
     }
 

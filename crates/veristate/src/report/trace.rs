@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 use serde::Serialize;
+use veristate_decide::TraceStep;
 
 use super::Location;
 
@@ -65,6 +66,9 @@ pub struct Step {
     /// The id of the check that stopped the step halfway.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub violation: Option<String>,
+    /// The same in the model's ids, for pictures and to go on from.
+    #[serde(skip)]
+    pub(crate) taken: TraceStep,
 }
 
 /// A moment of a run. It prints as the model would write it, and is a number in JSON.

@@ -8,6 +8,7 @@ mod time;
 
 use std::collections::BTreeMap;
 use std::path::Path;
+use std::sync::Arc;
 
 pub use outcome::{End, Outcome, Simulation};
 pub use session::Session;
@@ -40,7 +41,7 @@ pub struct Script {
 
 /// One model, ready to run.
 pub struct Simulator {
-    input: Input,
+    input: Arc<Input>,
     /// Which of the input's diagrams it is.
     diagram: usize,
     model: CheckedModel,
@@ -78,16 +79,21 @@ impl Simulator {
         let Machine { diagram, model, watches, deliveries } = input.machine()?;
         let waits = script.wait.iter().map(|(sent, text)| Ok((*sent, time::length(&model, text)?)));
         let waits = waits.collect::<Result<_, _>>().map_err(|remark| input.invalid([remark]))?;
+        let (script, engine) = (script.clone(), options.engine);
         Ok(Self {
-            input,
-            diagram,
-            model,
-            script: script.clone(),
+            script,
             watches,
             deliveries,
             waits,
-            engine: options.engine,
+            engine,
+            ..Self::of(Arc::new(input), diagram, model)
         })
+    }
+
+    /// With no script.
+    pub(crate) fn of(input: Arc<Input>, diagram: usize, model: CheckedModel) -> Self {
+        let (script, watches, deliveries, waits, engine) = Default::default();
+        Self { input, diagram, model, script, watches, deliveries, waits, engine }
     }
 
     /// Runs the script. The model's own environment stays silent.

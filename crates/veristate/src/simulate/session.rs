@@ -31,6 +31,24 @@ impl<'a> Session<'a> {
         session
     }
 
+    /// After the first `steps` steps of `trace`. `None` if that is no run of the model.
+    pub(crate) fn along(simulator: &'a Simulator, trace: &Trace, steps: usize) -> Option<Self> {
+        let possible = simulator.system().initial_steps();
+        let mut session = Self { simulator, taken: Vec::new(), waits: Vec::new(), possible };
+        for Step { taken, .. } in std::iter::once(&trace.start).chain(trace.steps.get(..steps)?) {
+            if taken.time > session.now() {
+                session.waits.push((session.taken.len(), taken.time));
+                session.look_ahead();
+            }
+            let is_it = |step: &semantics::Step| {
+                let step = TraceStep::from(step);
+                (&step.label, &step.after) == (&taken.label, &taken.after)
+            };
+            session.take(session.possible.iter().position(is_it)?);
+        }
+        Some(session)
+    }
+
     /// The steps that can be taken now.
     pub fn possible(&self) -> Vec<Step> {
         let before = self.taken.last().map(|last| TraceStep::from(&last.step).after);
@@ -100,6 +118,11 @@ impl<'a> Session<'a> {
         (!self.taken.is_empty()).then(|| self.simulator.trace(&self.taken, self.now()))
     }
 
+    /// Those that run, in words.
+    pub(crate) fn timers(&self) -> Vec<String> {
+        self.state().iter().flat_map(|it| time::timers(&self.simulator.model, it)).collect()
+    }
+
     fn now(&self) -> i64 {
         self.waits.last().map_or(0, |&(_, until)| until)
     }
@@ -120,7 +143,7 @@ impl<'a> Session<'a> {
     }
 
     /// Why no step is possible.
-    fn ending(&self) -> &'static str {
+    pub(crate) fn ending(&self) -> &'static str {
         let system = self.simulator.system();
         let mut objects = self.simulator.model.objects.ids();
         match self.state() {
@@ -141,8 +164,7 @@ impl fmt::Display for Session<'_> {
             let log = self.taken.iter().flat_map(|it| it.step.story.log.iter().cloned());
             let after = TraceStep::from(&last.step).after;
             Outcome::at(&after, self.now(), log.collect(), &narrator).fmt(f)?;
-            for timer in self.state().iter().flat_map(|it| time::timers(&self.simulator.model, it))
-            {
+            for timer in self.timers() {
                 writeln!(f, "timer:     {}", printable(&timer))?;
             }
             for (text, value) in self.simulator.step(&narrator, last, None).watched {

@@ -1,7 +1,9 @@
 //! Tests that run the real program.
 
+mod browser;
 mod checkpoint;
 mod cluster;
+mod draw;
 mod examples;
 mod explain;
 mod export;
@@ -15,5 +17,6 @@ mod program;
 mod report;
 mod round_trip;
 mod selection;
+mod serve;
 mod shell;
 mod simulate;

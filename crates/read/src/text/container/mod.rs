@@ -70,6 +70,8 @@ impl Block {
             Language::Mermaid => mermaid::read(&lines),
             Language::Other => plantuml::read_marked(&lines, reader),
         };
+        let mark = if self.language == Language::Mermaid { "%%" } else { "'" };
+        drawings.iter_mut().for_each(|drawing| drawing.comment_mark = mark);
         let refusal = warnings.iter().find(|each| each.severity == Severity::Error);
         if let Some(refusal) = refusal.filter(|_| drawings.is_empty()) {
             drawings.push(Drawing::new(None, refusal.span, Content::Machine(Machine::default())));

@@ -39,6 +39,10 @@ pub enum Command {
     Tests(TestsArguments),
     /// Hold a log of the real system against a model
     Monitor(MonitorArguments),
+    /// Draw the machines of a file, a run or a finding, as SVG or PNG
+    Draw(crate::draw::DrawArguments),
+    /// Open a workbench in the browser, which checks the file on every save
+    Serve(crate::serve::ServeArguments),
     /// Say what a check means, with the smallest model that breaks it and the usual cures
     Explain {
         /// A check, such as `deadlock`; without one, all are listed
@@ -84,12 +88,21 @@ pub struct CheckArguments {
     /// Show every finding, every step of a run, and every assumption
     #[arg(short, long)]
     verbose: bool,
+    /// Also write the report as one page, with pictures and runs to step through
+    #[arg(long, value_name = "OUT.html")]
+    pub report: Option<PathBuf>,
+    #[command(flatten)]
+    checking: Checking,
+    #[command(flatten)]
+    pub spreading: Spreading,
+}
+
+#[derive(Args)]
+pub struct Checking {
     #[command(flatten)]
     selection: Selection,
     #[command(flatten)]
     searching: Searching,
-    #[command(flatten)]
-    pub spreading: Spreading,
     #[command(flatten)]
     reading: Reading,
 }
@@ -257,7 +270,16 @@ impl CheckArguments {
     }
 
     pub fn into_options(self) -> Options {
-        let Self { selection, searching, spreading, reading, .. } = self;
+        let mut options = self.checking.into_options();
+        options.checkpoint = self.spreading.checkpoint;
+        options.checkpoint_every = self.spreading.checkpoint_every;
+        options
+    }
+}
+
+impl Checking {
+    pub fn into_options(self) -> Options {
+        let Self { selection, searching, reading } = self;
         let mut options = reading.into_options();
         options.requirements = selection.requirements;
         options.only = selection.only;
@@ -273,8 +295,6 @@ impl CheckArguments {
         options.timeout = searching.timeout;
         options.random_runs = searching.random.map(u64::from);
         options.seed = searching.seed.unwrap_or_default();
-        options.checkpoint = spreading.checkpoint;
-        options.checkpoint_every = spreading.checkpoint_every;
         options.no_reduce = searching.no_reduce;
         options.engine = searching.engine.into();
         options

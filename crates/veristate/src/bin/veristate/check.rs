@@ -15,6 +15,8 @@ pub fn run(arguments: CheckArguments) -> io::Result<Verdict> {
     let progress = ProgressLine::new();
     let format = arguments.format();
     let paths = arguments.paths.clone();
+    let mut page = arguments.report.clone().map(|path| (path, Reporter::new(Format::Html)));
+    page.iter().try_for_each(|(path, _)| output::spare(path, &paths))?;
     let spreading = arguments.spreading.clone();
     let mut options = arguments.into_options();
     let is_shared = spreading.processes.is_some() || spreading.hosts.is_some();
@@ -48,6 +50,7 @@ pub fn run(arguments: CheckArguments) -> io::Result<Verdict> {
         if written.is_ok() {
             written = printer.print(&report);
         }
+        page.iter_mut().for_each(|(_, page)| drop(page.add(&report)));
         if written.is_err() {
             options.monitor.cancel();
         }
@@ -58,6 +61,9 @@ pub fn run(arguments: CheckArguments) -> io::Result<Verdict> {
         (true, true) => output::print(&format!("\n{summary}"))?,
         (true, false) => output::print_error(&summary.to_string())?,
         (false, _) => {}
+    }
+    if let Some((path, page)) = page {
+        output::write(Some(&path), page.finish().as_bytes())?;
     }
     Ok(summary.verdict)
 }

@@ -4,12 +4,14 @@
 
 mod arguments;
 mod check;
+mod draw;
 mod export;
 mod monitor;
 mod output;
 mod processes;
 mod progress;
 mod secret;
+mod serve;
 mod shell;
 mod simulate;
 mod tests;
@@ -50,6 +52,8 @@ fn run(command: Command) -> io::Result<Verdict> {
         Command::Export(arguments) => export::run(arguments),
         Command::Tests(arguments) => tests::run(arguments),
         Command::Monitor(arguments) => monitor::run(arguments),
+        Command::Draw(arguments) => draw::run(arguments),
+        Command::Serve(arguments) => serve::run(arguments),
         Command::Explain { id } => explain(id.as_deref()),
         Command::Completions { shell } => shell::completions(shell),
         Command::Man => shell::manual(),

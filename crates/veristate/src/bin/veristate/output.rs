@@ -1,7 +1,7 @@
 //! Standard output, standard error and files. Colour is kept only on a terminal.
 
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use atomic_write_file::AtomicWriteFile;
 use veristate::{Format, Report, Reporter, Verdict};
@@ -24,6 +24,18 @@ pub fn write(path: Option<&Path>, bytes: &[u8]) -> io::Result<()> {
     let Some(path) = path.filter(|&path| path != "-") else { return print_exactly(bytes) };
     save(path, bytes)
         .map_err(|error| io::Error::other(format!("cannot write `{}`: {error}", path.display())))
+}
+
+/// Refuses to write over a file that is being read.
+pub fn spare(output: &Path, inputs: &[PathBuf]) -> io::Result<()> {
+    let Ok(target) = output.canonicalize() else { return Ok(()) };
+    if inputs.iter().any(|input| input.canonicalize().is_ok_and(|it| it == target)) {
+        return Err(io::Error::other(format!(
+            "`{}` is the input, and is not written over",
+            output.display()
+        )));
+    }
+    Ok(())
 }
 
 /// A file has its old content or the whole of the new, whatever happens on the way.
