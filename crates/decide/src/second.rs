@@ -209,9 +209,19 @@ impl Judge<'_> {
         let graph = self.graph;
         let meets = |edge: &Edge| Letter(&graph.label(*edge).letter).holds(position);
         let has_hope = graph.can_reach(components, |state| graph.edges(state).iter().any(meets));
-        // The condition may hold as a hopeless state is reached, which is then not yet too late.
-        let is_too_late =
-            |edge: Edge| !meets(&edge) && edge.target().is_some_and(|to| !has_hope[to as usize]);
+        // The condition may hold as a hopeless state is reached. Then a later step or the stay shows
+        // that it is too late, unless every step from there fails.
+        let ends = Vec::from_iter(graph.indices().filter(|&it| graph.targets(it).next().is_none()));
+        let at_rest =
+            self.space.after_stays(&graph.states_at(ends.iter().copied()), &self.context.limits)?;
+        let fails_at_rest = |state| {
+            ends.binary_search(&state)
+                .is_ok_and(|at| !self.space.letter(at_rest.get(at)).holds(position))
+        };
+        let is_too_late = |edge: Edge| {
+            edge.target()
+                .is_some_and(|to| !has_hope[to as usize] && (!meets(&edge) || fails_at_rest(to)))
+        };
         let Some(stem) = graph.run_to(is_too_late) else { return Ok(None) };
         let trace = self.retracer.trace(graph, &Walk { stem, cycle: Vec::new() })?;
         Ok(Some(Trace { shortest: true, ..trace }))

@@ -11,10 +11,12 @@ mod frame;
 mod lines;
 mod names;
 mod printer;
+mod promela_names;
 mod smv;
 mod vocabulary;
 mod words;
 
+pub use promela_names::promela_names;
 pub use smv::smv;
 use veristate_model::checked::CheckedModel;
 use veristate_model::map::MapBack;

@@ -31,6 +31,7 @@
 //! | Serve a file to a browser | [`Workbench`] |
 //! | Run a model | [`Simulator`] |
 //! | Write a model in another notation | [`export`] |
+//! | Write a formula as a Büchi automaton | [`export_automaton`] |
 //! | Hold an implementation to a model | [`tests`], [`monitor`] |
 //!
 //! Nothing here prints or exits. Input that cannot be understood gives a [`Report`] whose verdict
@@ -57,7 +58,7 @@ mod workbench;
 
 pub use catalogue::Check;
 pub use check::{Summary, check_file, check_paths, check_text};
-pub use export::{Export, Notation, export};
+pub use export::{AutomatonOf, Export, Notation, export, export_automaton};
 pub use member::Member;
 pub use monitor::{Arrow, LogOptions, Monitoring, monitor};
 pub use options::{AfterError, Engine, Monitor, Options, Progress};

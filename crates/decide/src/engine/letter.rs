@@ -4,7 +4,9 @@ use std::ops::Range;
 
 use veristate_model::checked::{CheckedModel, ObjectId, StimulusId};
 use veristate_model::run::Cause;
-use veristate_search::{Edge, Graph, GroupId, Lettering, Limits, NextState, Part, Stop};
+use veristate_search::{
+    Edge, GoalSet, Graph, GroupId, Lettering, Limits, NextState, Part, States, Stop, Successors,
+};
 
 use super::Goal;
 
@@ -64,6 +66,21 @@ impl Lettered<'_> {
     pub fn is_instant(&self, group: GroupId) -> bool {
         self.instant_expiries.contains(&group.0)
             || self.actors[group.0 as usize].is_some_and(Actor::holds_time_still)
+    }
+
+    /// These states, each with the letter of a stay, whether or not a run may stay there.
+    pub fn after_stays(&self, states: &States, limits: &Limits) -> Result<States, Stop> {
+        let shape = self.states.shape();
+        let (stay, mut after) =
+            (GroupId(shape.groups.len() as u32 - 1), Successors::new(shape.words));
+        let from = states.widened(shape.words);
+        self.states.worker(*limits).expand(stay, &from, &GoalSet::all(), &mut after)?;
+        Ok(after.states)
+    }
+
+    /// The end of a packed state.
+    pub fn letter<'s>(&self, state: &'s [u64]) -> Letter<'s> {
+        Letter(&state[state.len() - self.letter_words..])
     }
 
     /// `None` for a start and for a stay.

@@ -6,6 +6,7 @@ use veristate_model::syntax::{
 };
 
 use super::Parsed;
+use super::dialect::Derived;
 use super::lexer::Kind;
 use super::parser::{Logic, Parser, error};
 
@@ -13,6 +14,7 @@ use super::parser::{Logic, Parser, error};
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Precedence {
     Implies,
+    Xor,
     Or,
     And,
     Until,
@@ -29,6 +31,8 @@ enum Infix {
     Or,
     And,
     Until(&'static str),
+    /// With the precedence of its right operand.
+    Derived(Derived, Precedence),
     /// With the precedence of its right operand.
     Binary(Operator, Precedence),
     /// `in`, `finished`, `received`, `sent` or `fired`.
@@ -76,18 +80,29 @@ impl Parser<'_> {
             |operator| (Infix::Binary(operator, Precedence::Sum), Precedence::Comparison);
         let sum = |operator| (Infix::Binary(operator, Precedence::Product), Precedence::Sum);
         let product = |operator| (Infix::Binary(operator, Precedence::Sign), Precedence::Product);
+        let derived = |operator, binds, right| (Infix::Derived(operator, right), binds);
+        let is_formula = self.logic != Logic::Plain;
         Some(match (self.kind(0), self.keyword().as_str()) {
-            (Kind::Arrow, _) if self.logic != Logic::Plain => (Infix::Implies, Precedence::Implies),
+            (Kind::Less, _) if is_formula && self.kind(1) == Kind::Arrow => {
+                derived(Derived::Equivalent, Precedence::Implies, Precedence::Implies)
+            }
+            (_, "xor") if is_formula => derived(Derived::Xor, Precedence::Xor, Precedence::Or),
+            _ if is_formula && self.text(0) == "|" => (Infix::Or, Precedence::Or),
+            _ if is_formula && self.text(0) == "&" => (Infix::And, Precedence::And),
+            (Kind::Arrow, _) if is_formula => (Infix::Implies, Precedence::Implies),
             (_, "implies") => (Infix::Implies, Precedence::Implies),
             (Kind::Or, _) | (_, "or") => (Infix::Or, Precedence::Or),
             (Kind::And, _) | (_, "and") => (Infix::And, Precedence::And),
             (_, word) if OBSERVATIONS.contains(&word) => {
                 (Infix::Observation, Precedence::Comparison)
             }
-            (Kind::Word, _) if self.logic == Logic::Linear => {
-                let operator = ["U", "R", "W"].into_iter().find(|each| *each == self.text(0))?;
-                (Infix::Until(operator), Precedence::Until)
-            }
+            (Kind::Word, _) if self.logic == Logic::Linear => match self.text(0) {
+                "U" => (Infix::Until("U"), Precedence::Until),
+                "R" | "V" => (Infix::Until("R"), Precedence::Until),
+                "W" => (Infix::Until("W"), Precedence::Until),
+                "M" => derived(Derived::StrongRelease, Precedence::Until, Precedence::Until),
+                _ => return None,
+            },
             (Kind::Equal, _) => comparison(Operator::Equal),
             (Kind::NotEqual, _) => comparison(Operator::NotEqual),
             (Kind::Less, _) => comparison(Operator::Less),
@@ -110,6 +125,12 @@ impl Parser<'_> {
             Infix::And => ExprKind::And(self.chain(left, infix, Precedence::Until)?),
             Infix::Until(operator) => {
                 ExprKind::Temporal(operator, vec![left, *self.operand(Precedence::Until)?])
+            }
+            Infix::Derived(operator, right) => {
+                // `<->` is two tokens.
+                self.eat(Kind::Less);
+                let right = *self.operand(right)?;
+                self.derived(operator, left, right)?
             }
             Infix::Binary(operator, right) => {
                 ExprKind::Binary(operator, left.into(), self.operand(right)?)
@@ -145,7 +166,7 @@ impl Parser<'_> {
             Kind::Quoted | Kind::Number | Kind::OpenParenthesis | Kind::Not | Kind::Question => {
                 true
             }
-            _ => false,
+            _ => self.box_or_diamond(ahead).is_some(),
         }
     }
 

@@ -4,6 +4,7 @@
 //! A fragment's `base` is where its text lies. Places in the text are counted from `base.start`
 //! and never pass `base.end`, so text that was unescaped or joined still points into its label.
 
+mod dialect;
 mod expression;
 mod item;
 mod lexer;
@@ -14,7 +15,7 @@ mod statement;
 
 use std::collections::HashSet;
 
-use parser::{Names, Parser};
+use parser::{Logic, Names, Parser};
 use veristate_model::syntax::{
     Behavior, Delivery, EventPattern, Expr, File, Item, Label, Member, Name, Path, Requirement,
     Trigger,
@@ -85,6 +86,11 @@ pub fn directive(text: &str, base: Span) -> Parsed<Directive> {
 /// What follows the colon of a `check`.
 pub fn requirement(text: &str, base: Span) -> Parsed<Requirement> {
     fragment(text, base).whole(Parser::requirement)
+}
+
+/// A formula of LTL, without the word `ltl`.
+pub fn ltl(text: &str, base: Span) -> Parsed<Expr> {
+    fragment(text, base).whole(|parser| parser.formula(Logic::Linear))
 }
 
 /// A signal or a call with some arguments fixed: `take`, `put(1, _)`.

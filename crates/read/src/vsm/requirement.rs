@@ -137,7 +137,7 @@ impl Parser<'_> {
         })
     }
 
-    fn formula(&mut self, logic: Logic) -> Parsed<Expr> {
+    pub(super) fn formula(&mut self, logic: Logic) -> Parsed<Expr> {
         self.logic = logic;
         let mut formula = self.expression();
         if formula.is_ok() && self.at_linear_infix() {
@@ -150,6 +150,12 @@ impl Parser<'_> {
     /// A temporal operator with its operands, if one comes next.
     pub(super) fn temporal(&mut self) -> Parsed<Option<ExprKind>> {
         let word = self.text(0);
+        if let Some(operator) = self.box_or_diamond(0).filter(|_| self.logic == Logic::Linear) {
+            self.advance();
+            self.advance();
+            let operand = self.expression_from(Precedence::Not)?;
+            return Ok(Some(ExprKind::Temporal(operator, vec![operand])));
+        }
         if self.logic == Logic::Branching && self.kind(1) == Kind::OpenBracket {
             return match word {
                 "A" => self.until("AU").map(Some),

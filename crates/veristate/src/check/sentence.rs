@@ -4,6 +4,7 @@ use veristate_model::checked::{
     Branching, Expr, Fairness, Formula, Linear, Property, Requirement, Runs, Value,
 };
 
+use crate::load::Places;
 use crate::narrate::Narrator;
 use crate::words;
 
@@ -11,6 +12,16 @@ use crate::words;
 pub struct Speaker<'a> {
     pub narrator: &'a Narrator<'a>,
     pub requirement: &'a Requirement,
+}
+
+/// A condition as it was written, with the value of a family's index in the place of its name.
+pub fn condition_text(places: &Places, requirement: &Requirement, condition: &Expr) -> String {
+    let text = words::one_line(&places.sources.text(condition.span.file)[condition.span.range()]);
+    let text = words::without_outer_parentheses(&text);
+    match &requirement.index {
+        Some((name, value)) => words::with_word_replaced(text, name, &value.to_string()),
+        None => text.to_owned(),
+    }
 }
 
 impl Speaker<'_> {
@@ -22,18 +33,8 @@ impl Speaker<'_> {
         }
     }
 
-    /// A condition as it was written, with the value of a family's index in the place of its name.
     pub fn condition(&self, condition: &Expr) -> String {
-        format!("`{}`", self.text(condition))
-    }
-
-    pub fn text(&self, Expr { span, .. }: &Expr) -> String {
-        let text = words::one_line(&self.narrator.places.sources.text(span.file)[span.range()]);
-        let text = words::without_outer_parentheses(&text);
-        match &self.requirement.index {
-            Some((name, value)) => words::with_word_replaced(text, name, &value.to_string()),
-            None => text.to_owned(),
-        }
+        format!("`{}`", condition_text(self.narrator.places, self.requirement, condition))
     }
 
     fn claim(&self) -> String {

@@ -1,5 +1,6 @@
 //! Tests that run the real program.
 
+mod automata;
 mod browser;
 mod checkpoint;
 mod cluster;
@@ -15,6 +16,7 @@ mod limits;
 mod manual;
 mod program;
 mod report;
+mod requirements;
 mod round_trip;
 mod selection;
 mod serve;

@@ -47,6 +47,8 @@ pub(super) struct Parser<'a> {
     pub state_depth: usize,
     /// The last quantifier that was read.
     pub quantifier: Option<Span>,
+    /// The operators so far that double their operands, each with how deep such ones nest in it.
+    pub doubled: Vec<(Span, usize)>,
     /// The names declared so far that have a capital letter.
     pub declared: HashSet<String>,
     pub diagnostics: Vec<Diagnostic>,
@@ -67,6 +69,7 @@ impl<'a> Parser<'a> {
             logic: Logic::Plain,
             state_depth: 0,
             quantifier: None,
+            doubled: Vec::new(),
             declared: HashSet::new(),
             diagnostics: Vec::new(),
         }

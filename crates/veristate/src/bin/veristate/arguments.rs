@@ -210,10 +210,17 @@ pub struct SimulateArguments {
 #[derive(Args)]
 pub struct ExportArguments {
     /// A model, or a file with diagrams
-    pub file: PathBuf,
-    /// vsm, plantuml, mermaid, promela, smv, uppaal, tchecker, pnml, maude or sal
+    #[arg(required_unless_present = "ltl")]
+    pub file: Option<PathBuf>,
+    /// vsm, plantuml, mermaid, promela, smv, uppaal, tchecker, pnml, maude, sal, hoa or never-claim
     #[arg(long, value_name = "FORMAT", value_parser = notation)]
     pub to: Notation,
+    /// Write the automaton of the runs on which this formula holds
+    #[arg(long, value_name = "FORMULA", group = "automaton")]
+    pub ltl: Option<String>,
+    /// Write the automaton of the runs that break this requirement
+    #[arg(long, value_name = "NAME", group = "automaton")]
+    pub requirement: Option<String>,
     /// Write to this file, and not to standard output
     #[arg(short, long, value_name = "OUT")]
     pub output: Option<PathBuf>,

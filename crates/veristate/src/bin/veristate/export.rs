@@ -2,15 +2,19 @@
 
 use std::io;
 
-use veristate::{Export, Format, Verdict};
+use veristate::{AutomatonOf, Export, Format, Verdict};
 
 use crate::arguments::ExportArguments;
 use crate::output;
 
 pub fn run(arguments: ExportArguments) -> io::Result<Verdict> {
-    let ExportArguments { file, to, output, reading } = arguments;
-    let Export { text, left_out, .. } = match veristate::export(&file, to, &reading.into_options())
-    {
+    let ExportArguments { file, to, ltl, requirement, output, reading } = arguments;
+    let options = reading.into_options();
+    let export = match ltl.map(AutomatonOf::Formula).or(requirement.map(AutomatonOf::Requirement)) {
+        Some(of) => veristate::export_automaton(file.as_deref(), &of, to, &options),
+        None => veristate::export(file.expect("only a formula needs no file"), to, &options),
+    };
+    let Export { text, left_out, .. } = match export {
         Ok(export) => export,
         Err(report) => return output::refuse(&report, Format::Text),
     };

@@ -1,8 +1,12 @@
 //! Writes a model in another notation.
 
+mod automaton;
+mod bare;
+
 use std::fmt;
 use std::path::Path;
 
+pub use automaton::{AutomatonOf, export_automaton};
 use veristate_export::Part;
 use veristate_model::checked::CheckedModel;
 use veristate_read::files::DiskFiles;
@@ -31,6 +35,10 @@ pub enum Notation {
     Pnml,
     Maude,
     Sal,
+    /// A Büchi automaton, in the Hanoi Omega-Automata format.
+    Hoa,
+    /// A Büchi automaton, for SPIN.
+    NeverClaim,
 }
 
 impl Notation {
@@ -45,6 +53,8 @@ impl Notation {
         Self::Pnml,
         Self::Maude,
         Self::Sal,
+        Self::Hoa,
+        Self::NeverClaim,
     ];
 
     /// As the command line spells it.
@@ -60,12 +70,18 @@ impl Notation {
             Self::Pnml => "pnml",
             Self::Maude => "maude",
             Self::Sal => "sal",
+            Self::Hoa => "hoa",
+            Self::NeverClaim => "never-claim",
         }
     }
 
     /// Whether it is the language of another checker, and says how the model behaves.
     fn is_target(self) -> bool {
-        !matches!(self, Self::Vsm | Self::PlantUml | Self::Mermaid)
+        !matches!(self, Self::Vsm | Self::PlantUml | Self::Mermaid) && !self.is_automaton()
+    }
+
+    fn is_automaton(self) -> bool {
+        matches!(self, Self::Hoa | Self::NeverClaim)
     }
 }
 
@@ -88,7 +104,8 @@ pub struct Export {
 /// Writes the state machines of a file in `notation`.
 ///
 /// What a picture cannot say goes into `veristate:` comments, so the text gets the file's verdicts.
-/// The language of another checker takes one machine, with its requirements and a map back.
+/// The language of another checker takes one machine, with its requirements and a map back. An
+/// automaton is that of the only requirement which has one; [`export_automaton`] takes a choice.
 ///
 /// # Errors
 /// If the file cannot be understood, or has no state machine, or one that `notation` cannot hold.
@@ -100,7 +117,9 @@ pub fn export(
     let path = path.as_ref();
     guarded(&path.display().to_string(), || {
         let input = Input::load_named(path, &DiskFiles, options, &Script::default())?;
-        if notation.is_target() {
+        if notation.is_automaton() {
+            return automaton::of_file(&input, None, notation);
+        } else if notation.is_target() {
             return for_checker(&input, notation, options);
         }
         input.require_understood()?;

@@ -1,0 +1,172 @@
+//! Büchi automata for other tools, of a formula or of a requirement.
+
+use std::path::Path;
+
+use veristate_decide::{Propositions, too_large};
+use veristate_logic::{Buchi, Ltl, translate};
+use veristate_model::checked::{CheckedModel, Requirement};
+use veristate_model::{Diagnostic, did_you_mean};
+use veristate_read::files::DiskFiles;
+
+use super::{Export, Notation, bare};
+use crate::check::condition_text;
+use crate::guard::guarded;
+use crate::load::{COMMAND_LINE, Input, Machine};
+use crate::{Options, Remark, Report, Script, words};
+
+/// The runs that an automaton is to accept.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum AutomatonOf {
+    /// Those on which this formula of LTL holds. With no model, its conditions are mere text.
+    Formula(String),
+    /// Those that break the requirement of this name, fair or not.
+    Requirement(String),
+}
+
+/// An automaton, with the words for its header.
+pub(super) struct Described {
+    pub buchi: Buchi,
+    pub name: String,
+    /// In the order of their numbers, in any words.
+    pub propositions: Vec<String>,
+    pub remarks: Vec<String>,
+}
+
+/// Writes a Büchi automaton as [`Notation::Hoa`] or [`Notation::NeverClaim`]. Names are those of the
+/// model at `path`, if there is one.
+///
+/// ```
+/// use veristate::{AutomatonOf, Notation, Options, export_automaton};
+///
+/// let of = AutomatonOf::Formula("G (request -> F grant)".into());
+/// let export = export_automaton(None, &of, Notation::Hoa, &Options::default()).unwrap();
+/// assert!(export.text.contains("States: 2"));
+/// ```
+///
+/// # Errors
+/// If the formula or the file cannot be understood, or the automaton would be too large.
+pub fn export_automaton(
+    path: Option<&Path>,
+    of: &AutomatonOf,
+    notation: Notation,
+    options: &Options,
+) -> Result<Export, Box<Report>> {
+    let file = path.map_or(COMMAND_LINE.to_owned(), |it| it.display().to_string());
+    let refused = |remark| Err(Box::new(Report::invalid(&file, remark)));
+    if !notation.is_automaton() {
+        let remark = Remark::new(format!("an automaton cannot be written as `{notation}`"));
+        return refused(remark.with_hint("write `--to hoa` or `--to never-claim`"));
+    }
+    guarded(&file, || {
+        let load = |path, options| Input::load_named(path, &DiskFiles, options, &Script::default());
+        match (of, path) {
+            (AutomatonOf::Formula(formula), None) => Ok(bare::automaton(formula)?.export(notation)),
+            (AutomatonOf::Formula(formula), Some(path)) => {
+                let requirements = vec![format!("ltl {formula}")];
+                let input = load(path, &Options { requirements, ..options.clone() })?;
+                let Machine { model, .. } = input.machine()?;
+                let last = model.requirements.values().last().expect("the formula is one");
+                Ok(of_requirement(&input, last, true)?.export(notation))
+            }
+            (AutomatonOf::Requirement(name), Some(path)) => {
+                of_file(&load(path, options)?, Some(name), notation)
+            }
+            (AutomatonOf::Requirement(name), None) => {
+                refused(Remark::new(format!("there is no file to look for `{name}` in")))
+            }
+        }
+    })?
+}
+
+/// With no name, of the only requirement that has an automaton.
+pub(super) fn of_file(
+    input: &Input,
+    name: Option<&str>,
+    notation: Notation,
+) -> Result<Export, Box<Report>> {
+    let Machine { model, .. } = input.machine()?;
+    let requirement = chosen(&model, name, &input.file).map_err(|it| input.invalid([it]))?;
+    Ok(of_requirement(input, requirement, false)?.export(notation))
+}
+
+fn chosen<'m>(
+    model: &'m CheckedModel,
+    name: Option<&str>,
+    file: &str,
+) -> Result<&'m Requirement, Remark> {
+    let all = || model.requirements.values();
+    let fitting = Vec::from_iter(all().filter(|it| it.property.ltl().is_some()));
+    let choices = match words::names(fitting.iter().map(|it| &it.name), "or") {
+        names if names.is_empty() => "give a formula with `--ltl`".to_owned(),
+        names => format!("give `--requirement` {names}, or a formula with `--ltl`"),
+    };
+    match (name, &fitting[..]) {
+        (Some(name), _) => all().find(|it| it.name == name).ok_or_else(|| {
+            let hint = did_you_mean(name, all().map(|it| it.name.as_str())).unwrap_or(choices);
+            Remark::new(format!("`{file}` has no requirement `{name}`")).with_hint(hint)
+        }),
+        (None, [only]) => Ok(only),
+        (None, _) => {
+            let count = words::count(fitting.len(), "requirement");
+            Err(Remark::new(format!("`{file}` has {count} that LTL can say")).with_hint(choices))
+        }
+    }
+}
+
+/// Of the runs on which the requirement has this `value`.
+fn of_requirement(
+    input: &Input,
+    requirement: &Requirement,
+    value: bool,
+) -> Result<Described, Box<Report>> {
+    let Requirement { name, property, span, .. } = requirement;
+    let Some(formula) = property.ltl() else {
+        let message = format!("a requirement of the form `{}` has no automaton", property.form());
+        let hint = "only what speaks of every run, and not of time, is a formula of LTL";
+        return Err(input.refusal(&[Diagnostic::error(*span, message).with_hint(hint)]));
+    };
+    let propositions = Propositions::of(property.conditions());
+    let formula: Ltl = propositions.ltl(&formula);
+    let buchi = translate(&if value { formula } else { !formula })
+        .map_err(|why| input.refusal(&[too_large(why, *span)]))?;
+    let text = words::one_line(&requirement.text);
+    let spelled = |it| condition_text(&input.places, requirement, it);
+    let (name, remark) = match value {
+        true => (text.trim_start_matches("ltl ").to_owned(), bare::AS_WRITTEN.to_owned()),
+        false => {
+            (format!("not ({text})"), format!("Accepts the runs that break {name}, fair or not."))
+        }
+    };
+    let propositions = propositions.conditions().iter().copied().map(spelled).collect();
+    Ok(Described { buchi, name, propositions, remarks: vec![remark] })
+}
+
+impl Described {
+    pub(super) fn export(self, notation: Notation) -> Export {
+        let Self { buchi, name, propositions, mut remarks } = self;
+        let text = match notation {
+            Notation::NeverClaim => {
+                let names = veristate_translate::promela_names(&propositions);
+                let renamed = names.iter().zip(&propositions).filter(|(name, text)| name != text);
+                remarks.extend(renamed.map(|(name, text)| format!("{name} stands for: {text}")));
+                buchi.never_claim(&name, &names, &remarks)
+            }
+            _ => buchi.hoa(&name, &distinct(propositions), &remarks),
+        };
+        Export { text, left_out: Vec::new() }
+    }
+}
+
+/// The rounds of a quantifier share their text, and each gets its number.
+fn distinct(texts: Vec<String>) -> Vec<String> {
+    let numbered = |(at, text): (usize, &String)| {
+        let count = |among: &[String]| among.iter().filter(|it| *it == text).count();
+        if count(&texts) > 1 {
+            format!("{text} #{}", count(&texts[..at]) + 1)
+        } else {
+            text.clone()
+        }
+    };
+    texts.iter().enumerate().map(numbered).collect()
+}
