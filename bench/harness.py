@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 import csv
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -14,6 +15,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
+# Lets pan's malloc use transparent huge pages (glibc 2.35 and later; ignored elsewhere).
+PAN_ENVIRONMENT = {"GLIBC_TUNABLES": "glibc.malloc.hugetlb=1:glibc.malloc.top_pad=33554432"}
 
 
 class Mismatch(Exception):
@@ -103,6 +106,13 @@ def execute(
 def breakdown(name: str, run: Finished) -> CannotRun:
     output = (run.stdout + run.stderr)[-2000:].rstrip()
     return CannotRun(f"{name} gave no usable result (exit status {run.status})\n{output}")
+
+
+def find(pattern: str, run: Finished) -> str:
+    match = re.search(pattern, run.stdout)
+    if not match:
+        raise breakdown("pan", run)
+    return match[1]
 
 
 def positive(text: str) -> int:

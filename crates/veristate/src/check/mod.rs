@@ -23,8 +23,7 @@ use std::time::Instant;
 
 pub use batch::check_paths;
 pub use policy::{Policy, WARNINGS, contradictions, family};
-pub use sentence::Speaker;
-pub use sentence::condition_text;
+pub use sentence::{Speaker, condition_text};
 pub use summary::Summary;
 use veristate_read::files::{DiskFiles, Files, MemoryFiles};
 
