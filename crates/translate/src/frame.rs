@@ -282,6 +282,12 @@ impl<'a> Frame<'a> {
         self.left_out.push(Diagnostic::warning(requirement.span, message));
     }
 
+    /// The same for a built-in check. `why` follows its id.
+    pub fn leave_out_check(&mut self, check: &str, why: &str) {
+        self.left_out
+            .push(Diagnostic::warning(self.span, format!("the check `{check}`, which {why}")));
+    }
+
     /// Lists a requirement whose form the target lacks.
     pub fn leave_out_form(&mut self, id: RequirementId) {
         self.leave_out(

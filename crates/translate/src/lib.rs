@@ -7,17 +7,29 @@
 
 #![forbid(unsafe_code)]
 
+mod automata;
 mod frame;
+mod layout;
 mod lines;
 mod names;
+mod nesting;
+mod net;
+mod pnml;
 mod printer;
 mod promela_names;
+mod sal;
 mod smv;
+mod uppaal;
 mod vocabulary;
 mod words;
+mod xml;
 
+pub use net::Pools;
+pub use pnml::pnml;
 pub use promela_names::promela_names;
+pub use sal::sal;
 pub use smv::smv;
+pub use uppaal::uppaal;
 use veristate_model::checked::CheckedModel;
 use veristate_model::map::MapBack;
 use veristate_model::{Diagnostic, Sources, Span};

@@ -10,12 +10,18 @@ pub struct Names {
     taken: FxHashSet<String>,
     /// What stands between two words.
     joint: char,
+    /// Words in capitals that no name may be, in whatever case.
+    barred: &'static str,
 }
 
 impl Names {
     /// `keywords` are separated by white space.
     pub fn new(keywords: &str, joint: char) -> Self {
-        Self { taken: keywords.split_whitespace().map(str::to_owned).collect(), joint }
+        Self { taken: keywords.split_whitespace().map(str::to_owned).collect(), joint, barred: "" }
+    }
+
+    pub fn barring_in_any_case(self, barred: &'static str) -> Self {
+        Self { barred, ..self }
     }
 
     /// A name that was not given before, as much like `wanted` as can be.
@@ -23,11 +29,23 @@ impl Names {
         let plain = self.identifier(wanted);
         let numbered = (2..).map(|number| format!("{plain}{}{number}", self.joint));
         let mut names = std::iter::once(plain.clone()).chain(numbered);
-        names.find(|name| self.taken.insert(name.clone())).expect("there are names without end")
+        let name = names.find(|name| self.is_open(name)).expect("there are names without end");
+        self.taken.insert(name.clone());
+        name
     }
 
     pub fn is_free(&self, wanted: &str) -> bool {
-        !self.taken.contains(&self.identifier(wanted))
+        self.is_open(&self.identifier(wanted))
+    }
+
+    /// The scope of a name has ended, so it can be given again.
+    pub fn release(&mut self, name: &str) {
+        self.taken.remove(name);
+    }
+
+    fn is_open(&self, name: &str) -> bool {
+        !self.taken.contains(name)
+            && !self.barred.split_whitespace().any(|word| word.eq_ignore_ascii_case(name))
     }
 
     /// ASCII letters and digits, from a letter on, with single joints. An index stays with its name.

@@ -4,7 +4,7 @@
 //! that requirement's conditions. Any other claim is judged by its verdict alone.
 
 use veristate_model::checked::{CheckedModel, Expr, Property, RequirementId, Runs, Value};
-use veristate_model::map::{Entry, MapBack};
+use veristate_model::map::{Entry, MapBack, ONE_STATE_PER_REGION};
 use veristate_semantics::{Story, System, SystemState};
 
 use crate::formula::{Formula, Operator};
@@ -44,7 +44,7 @@ enum Condition<'a> {
 
 impl Subject {
     /// The id of [`Subject::Regions`] in maps and reports.
-    pub const REGIONS: &str = "one-state-per-region";
+    pub const REGIONS: &str = ONE_STATE_PER_REGION;
 
     /// The subjects that the map names, each with its claim unless the text lacks it.
     pub(crate) fn of_claims<'t>(

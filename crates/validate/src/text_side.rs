@@ -114,7 +114,10 @@ impl<'a> TextSide<'a> {
             edges.push(self.edge(Look::Deadlock, END, "".into()));
         }
         for link in self.moves(from)?.iter() {
-            let stays = |entry: &Entry| matches!(entry, Entry::Stay { name } if Some(&**name) == link.name.as_deref());
+            // The name of an edge of Uppaal begins with that of its template.
+            let origin = link.name.as_deref().and_then(|it| it.split(':').next());
+            let stays =
+                |entry: &Entry| matches!(entry, Entry::Stay { name } if Some(&**name) == origin);
             match (&link.name, &link.to) {
                 (None, &Ok(to)) if self.shows_the_same(from, to) => {
                     edges.push(self.edge(Look::Delay, to, "".into()));

@@ -32,6 +32,7 @@
 //! | Run a model | [`Simulator`] |
 //! | Write a model in another notation | [`export`] |
 //! | Write a formula as a Büchi automaton | [`export_automaton`] |
+//! | Check a translation against its model | [`validate`] |
 //! | Hold an implementation to a model | [`tests`], [`monitor`] |
 //!
 //! Nothing here prints or exits. Input that cannot be understood gives a [`Report`] whose verdict
@@ -53,6 +54,7 @@ mod report;
 mod show;
 mod simulate;
 mod suite;
+mod validate;
 mod words;
 mod workbench;
 
@@ -64,11 +66,12 @@ pub use monitor::{Arrow, LogOptions, Monitoring, monitor};
 pub use options::{AfterError, Engine, Monitor, Options, Progress};
 pub use render::{Format, Reporter};
 pub use report::{
-    Assumption, Cause, CheckResult, ClusterSearch, Diagnostic, Diagram, DiagramKind, Fired, Growth,
-    Location, Reduction, Related, Remark, Report, Search, Severity, Size, Status, Step, Stopped,
-    Time, Trace, Value, Verdict,
+    Answers, Assumption, Cause, CheckResult, ClusterSearch, Diagnostic, Diagram, DiagramKind,
+    Difference, Fired, Growth, Location, Reduction, Related, Relation, Remark, Report, Search,
+    Severity, Sides, Size, Status, Step, Stopped, Time, Trace, Validation, Value, Verdict,
 };
 pub use show::{Image, ImageFormat, Motif, draw};
 pub use simulate::{End, Outcome, Script, Session, Simulation, Simulator};
 pub use suite::{Cover, Suite, SuiteFormat, Uncovered, tests};
+pub use validate::validate;
 pub use workbench::Workbench;

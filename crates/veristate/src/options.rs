@@ -53,6 +53,10 @@ pub struct Options {
     pub member: Option<Member>,
     /// The most states that tests are planned on, or that may explain a line of a log.
     pub max_states: Option<NonZeroUsize>,
+    /// In a Petri net, count the events in a pool, and forget their order.
+    pub counted_pools: bool,
+    /// Write SAL from the model's Petri net.
+    pub via_net: bool,
     pub monitor: Monitor,
 }
 

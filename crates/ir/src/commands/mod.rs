@@ -13,6 +13,8 @@ mod simplify;
 mod terms;
 mod way;
 
+use std::collections::BTreeSet;
+
 use veristate_model::arena::IdMap;
 use veristate_model::checked::{EventId, TransitionId, VertexId};
 use veristate_model::run::Violation;
@@ -178,6 +180,12 @@ impl Commands {
 }
 
 impl Command {
+    /// The ids of the checks that any of these violates, each once, in the order of the alphabet.
+    pub fn checks_broken_by<'c>(all: impl IntoIterator<Item = &'c Self>) -> Vec<&'static str> {
+        let violations = all.into_iter().filter_map(|it| it.outcome.as_ref().err());
+        violations.map(|it| it.check()).collect::<BTreeSet<_>>().into_iter().collect()
+    }
+
     /// Its guard, and the values of its update.
     pub fn terms(&self) -> impl Iterator<Item = TermId> + '_ {
         let values = self.outcome.iter().flat_map(|update| {

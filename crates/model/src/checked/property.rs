@@ -229,6 +229,14 @@ impl<T: Temporal> Formula<T> {
     }
 }
 
+impl Ltl {
+    /// Whether it has an `X`, and so counts steps.
+    pub fn has_next(&self) -> bool {
+        matches!(self, Formula::Temporal(it) if matches!(**it, Linear::Next(_)))
+            || self.operands().into_iter().any(Self::has_next)
+    }
+}
+
 impl<T: Temporal> From<T> for Formula<T> {
     fn from(operator: T) -> Self {
         Formula::Temporal(operator.into())

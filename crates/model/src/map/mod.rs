@@ -17,6 +17,9 @@ pub use view::View;
 use crate::checked::{EventId, ObjectId, RequirementId, Value, VariableId, VertexId};
 use crate::run::Message;
 
+/// The id, in maps and reports, of the check that no region has two active states.
+pub const ONE_STATE_PER_REGION: &str = "one-state-per-region";
+
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct MapBack {
     pub entries: Vec<Entry>,
@@ -69,7 +72,7 @@ pub enum Entry {
         name: String,
         check: String,
     },
-    /// The command of this name is no step of the model: it lets a run stay where it is for ever.
+    /// The command or template of this name is no step of the model: it lets a run stay where it is for ever.
     Stay {
         name: String,
     },

@@ -116,7 +116,7 @@ impl Writer<'_> {
         if !is_safety && !self.violations.is_empty() {
             premises.push("G status = ok".to_owned());
         }
-        if has_next(formula) || !self.frame.observed().is_empty() {
+        if formula.has_next() || !self.frame.observed().is_empty() {
             premises.push("G (step = stay -> X step = stay)".to_owned());
         }
         for duty in self.frame.duties().into_iter().filter(|it| it.is_strong && !is_safety) {
@@ -193,9 +193,4 @@ impl Writer<'_> {
             }
         })
     }
-}
-
-pub fn has_next(formula: &Ltl) -> bool {
-    matches!(formula, Formula::Temporal(it) if matches!(**it, Linear::Next(_)))
-        || formula.operands().into_iter().any(has_next)
 }

@@ -70,6 +70,11 @@ impl Document {
         let symbols: Arc<[Arc<str>]> = nodes.iter().zip(ids.iter().copied()).map(name_of).collect();
         let mut own = HashMap::new();
         for (at, symbol) in symbols.iter().enumerate() {
+            if self.scopes.names.contains_key(&**symbol) {
+                return Err(
+                    self.fault(nodes[at], format!("this location hides another `{symbol}`"))
+                );
+            }
             if own.insert(symbol.to_string(), at).is_some() || ids[..at].contains(&ids[at]) {
                 return Err(
                     self.fault(nodes[at], "this location has the name or the id of another")

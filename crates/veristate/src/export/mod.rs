@@ -11,7 +11,7 @@ use veristate_export::Part;
 use veristate_model::checked::CheckedModel;
 use veristate_read::files::DiskFiles;
 use veristate_read::{Diagram, DiagramKind};
-use veristate_translate::{Source, Translation};
+use veristate_translate::{Pools, Source, Translation};
 
 use crate::guard::guarded;
 use crate::load::{Input, Machine, ids};
@@ -117,6 +117,7 @@ pub fn export(
     let path = path.as_ref();
     guarded(&path.display().to_string(), || {
         let input = Input::load_named(path, &DiskFiles, options, &Script::default())?;
+        check_net_options(&input, notation, options)?;
         if notation.is_automaton() {
             return automaton::of_file(&input, None, notation);
         } else if notation.is_target() {
@@ -143,11 +144,15 @@ pub(crate) fn translate(
     diagram: usize,
     model: &CheckedModel,
     target: Notation,
-    _options: &Options,
+    options: &Options,
 ) -> Result<Translation, Box<Report>> {
     let span = input.diagrams[diagram].span;
     let source = Source { model, sources: &input.places.sources, span };
+    let pools = if options.counted_pools { Pools::Counted } else { Pools::Exact };
     let translation = match target {
+        Notation::Uppaal => veristate_translate::uppaal(source),
+        Notation::Pnml => veristate_translate::pnml(source, pools),
+        Notation::Sal => veristate_translate::sal(source, options.via_net.then_some(pools)),
         Notation::Smv => veristate_translate::smv(source),
         _ => {
             let remark =
@@ -156,6 +161,25 @@ pub(crate) fn translate(
         }
     };
     translation.map_err(|refusal| input.refusal(&[*refusal]))
+}
+
+/// An option that has no effect on a notation is a mistake in the call.
+pub(crate) fn check_net_options(
+    input: &Input,
+    notation: Notation,
+    options: &Options,
+) -> Result<(), Box<Report>> {
+    let (flag, hint) = match notation {
+        Notation::Sal if options.via_net => return Ok(()),
+        _ if options.via_net => ("--via pnml", "only `sal` is written by way of a net"),
+        Notation::Pnml => return Ok(()),
+        _ if options.counted_pools => {
+            ("--pools counted", "it is for `pnml`, and for `sal` with `--via pnml`")
+        }
+        _ => return Ok(()),
+    };
+    Err(input
+        .invalid([Remark::new(format!("`{flag}` does not apply to `{notation}`")).with_hint(hint)]))
 }
 
 fn left_out(input: &Input, diagram: &Diagram) -> Vec<Remark> {

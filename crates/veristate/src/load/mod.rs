@@ -183,7 +183,7 @@ pub fn no_diagram(place: &str) -> Remark {
     )
 }
 
-fn unreadable(file: &str, refusal: &Refusal) -> Remark {
+pub fn unreadable(file: &str, refusal: &Refusal) -> Remark {
     let remark = Remark::new(format!("cannot read `{file}`: {refusal}"));
     match refusal {
         Refusal::Missing => {

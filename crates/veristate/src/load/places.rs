@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use veristate_model::{Sources, Span};
+use veristate_model::{FileId, Sources, Span};
 
 use crate::{Diagnostic, Location, Related, Remark};
 
@@ -17,6 +17,11 @@ pub struct Places {
 impl Places {
     pub fn new(sources: Sources, elements: Vec<(Span, String)>) -> Self {
         Self { sources: Arc::new(sources), elements: elements.into_iter().collect() }
+    }
+
+    /// Takes in a text that is no part of the model.
+    pub fn add(&mut self, name: String, text: String) -> FileId {
+        Arc::make_mut(&mut self.sources).add(name, text)
     }
 
     pub fn location(&self, span: Span) -> Location {

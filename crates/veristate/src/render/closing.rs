@@ -39,7 +39,7 @@ impl fmt::Display for Verdict {
     }
 }
 
-fn style(verdict: Verdict) -> Style {
+pub fn style(verdict: Verdict) -> Style {
     let colour = match verdict {
         Verdict::Pass => AnsiColor::BrightGreen,
         Verdict::Incomplete => AnsiColor::Yellow,

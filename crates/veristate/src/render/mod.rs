@@ -8,6 +8,7 @@ mod sarif;
 mod snippet;
 pub(crate) mod table;
 mod text;
+mod validation;
 
 use std::fmt;
 

@@ -3,6 +3,7 @@
 mod remark;
 mod search;
 mod trace;
+mod validation;
 
 use std::sync::Arc;
 
@@ -10,6 +11,7 @@ pub use remark::{Diagnostic, Location, Related, Remark};
 pub use search::{ClusterSearch, Growth, Reduction, Search, Stopped};
 use serde::Serialize;
 pub use trace::{Cause, Fired, Step, Time, Trace, Value};
+pub use validation::{Answers, Difference, Relation, Sides, Validation};
 use veristate_model::Sources;
 
 use crate::load::Input;

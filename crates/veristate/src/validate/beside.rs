@@ -2,7 +2,9 @@
 
 use std::time::Instant;
 
-use veristate_decide::{self as decide, AfterError, BuiltIn, Check, Outcome, Settings, Undecided};
+use veristate_decide::{
+    self as decide, AfterError, BuiltIn, Check, Outcome, Settings, Site, Undecided,
+};
 use veristate_validate::{Answer, Doubt, Subject};
 
 use super::{Case, Said, Testimony};
@@ -79,8 +81,10 @@ fn search(case: &Case, verdicts: &[Said], needs_count: bool) -> Result<Outcome, 
         skipped: checks.filter(is_silent).collect(),
         ..Settings::default()
     };
-    effort::decide(model, &settings, &options.monitor)
-        .map_err(|error| case.input.invalid(undecidable(error, &case.input.places)))
+    effort::watched(&options.monitor, Site::default(), |watch| {
+        decide::check(model, &settings, watch)
+    })
+    .map_err(|error| case.input.invalid(undecidable(error, &case.input.places)))
 }
 
 /// What cut any pass of the search short.

@@ -18,7 +18,7 @@ use veristate_semantics::System;
 use veristate_validate::{Answer, Run};
 
 use crate::guard::guarded;
-use crate::load::{Input, unreadable};
+use crate::load::{Input, Machine, unreadable};
 use crate::narrate::Narrator;
 use crate::report::{Difference, Relation, Sides};
 use crate::{Notation, Options, Remark, Report, Script, Trace, Validation};
@@ -40,8 +40,8 @@ pub fn validate(
     let (path, started) = (path.as_ref(), Instant::now());
     guarded(&path.display().to_string(), || {
         let mut input = Input::load_named(path, &DiskFiles, options, &Script::default())?;
-        let (diagram, checked) = input.only_machine()?;
-        let model = &checked.model.expect("the only machine has a model");
+        crate::export::check_net_options(&input, against, options)?;
+        let Machine { diagram, ref model, .. } = input.machine()?;
         let fresh =
             |input: &Input| crate::export::translate(input, diagram, model, against, options);
         let file = match with {
@@ -68,6 +68,8 @@ pub fn validate(
         };
         let testimony = match against {
             Notation::Pnml => readers::pnml(&case)?,
+            Notation::Sal => readers::sal(&case)?,
+            Notation::Uppaal => readers::uppaal(&case)?,
             _ => return Err(input.invalid([no_translation(against)])),
         };
         let with = with.map(|path| path.display().to_string());
@@ -142,7 +144,16 @@ impl Case<'_> {
             .iter()
             .map(|it| veristate_decide::TraceStep { time: it.time, ..(&it.step).into() });
         let start = steps.next()?;
-        let trace = veristate_decide::Trace { start, steps: steps.collect(), loop_start, shortest };
+        let until = run.steps.last().filter(|last| last.time < run.time).map(|_| run.time);
+        let trace = veristate_decide::Trace {
+            start,
+            steps: steps.collect(),
+            loop_start,
+            shortest,
+            until,
+            pauses: Vec::new(),
+            passed_over: Vec::new(),
+        };
         Some(self.narrator.trace(&trace))
     }
 }

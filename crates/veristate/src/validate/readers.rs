@@ -4,6 +4,8 @@ use std::cell::Cell;
 
 use veristate_model::map::MapBack;
 use veristate_validate::pnml::Net;
+use veristate_validate::sal::Module;
+use veristate_validate::uppaal::Network;
 use veristate_validate::{self as validate, Comparison, MOST_STATES, Stopped, Text};
 
 use super::difference::{Teller, id};
@@ -18,6 +20,33 @@ pub fn pnml(case: &Case) -> Result<Testimony, Box<Report>> {
     let net = Net::read(case.file, case.text()).map_err(|fault| case.input.refusal(&[*fault]))?;
     let map = net.map(case.system.model()).map_or_else(case.fresh_map, Ok)?;
     Ok(testimony(case, "PNML", compare(case, &net, &map)))
+}
+
+pub fn sal(case: &Case) -> Result<Testimony, Box<Report>> {
+    let module =
+        Module::read(case.file, case.text()).map_err(|fault| case.input.refusal(&[*fault]))?;
+    Ok(unjudged(testimony(case, "SAL", compare(case, &module, &case.map()?))))
+}
+
+pub fn uppaal(case: &Case) -> Result<Testimony, Box<Report>> {
+    let model = case.system.model();
+    let network = Network::read(case.file, case.text(), model.time_unit())
+        .map_err(|fault| case.input.refusal(&[*fault]))?;
+    let mut testimony = testimony(case, "Uppaal", compare(case, &network, &case.map()?));
+    if let Some(unit) = network.time_unit().filter(|_| model.has_time()) {
+        testimony
+            .compared
+            .push(format!("where time may pass, in steps of {}", model.show_time(unit)));
+    }
+    if let Some(bound) = network.open_bound() {
+        testimony.stopped.get_or_insert(case.input.places.diagnostic(bound).remark);
+    }
+    Ok(unjudged(testimony))
+}
+
+fn unjudged(testimony: Testimony) -> Testimony {
+    let judge = format!("{}, which no outside tool has confirmed", testimony.judge);
+    Testimony { judge, ..testimony }
 }
 
 fn compare(case: &Case, text: &dyn Text, map: &MapBack) -> Comparison {

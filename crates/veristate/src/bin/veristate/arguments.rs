@@ -10,6 +10,7 @@ use veristate::{AfterError, Engine, Format, Notation, Options};
 use crate::monitor::MonitorArguments;
 use crate::simulate::Cues;
 use crate::tests::TestsArguments;
+use crate::validate::ValidateArguments;
 
 pub const EXIT_STATUS: &str = "\
 Exit status:
@@ -35,6 +36,8 @@ pub enum Command {
     Simulate(SimulateArguments),
     /// Write a model in another notation
     Export(ExportArguments),
+    /// Check that a translation keeps the behaviour of its model
+    Validate(ValidateArguments),
     /// Write tests that cover a model, to hold an implementation to it
     Tests(TestsArguments),
     /// Hold a log of the real system against a model
@@ -225,7 +228,20 @@ pub struct ExportArguments {
     #[arg(short, long, value_name = "OUT")]
     pub output: Option<PathBuf>,
     #[command(flatten)]
+    pub nets: Nets,
+    #[command(flatten)]
     pub reading: Reading,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Petri nets")]
+pub struct Nets {
+    /// `counted` forgets the order of the events in a pool, and gives a smaller net
+    #[arg(long, value_parser = ["exact", "counted"], default_value = "exact")]
+    pools: String,
+    /// Write SAL from the model's Petri net
+    #[arg(long, value_parser = ["pnml"])]
+    via: Option<String>,
 }
 
 #[derive(Clone, Copy, Default, ValueEnum)]
@@ -261,6 +277,14 @@ impl Reading {
         options.strict = self.strict;
         options.diagram = self.diagram;
         options.project = self.project;
+        options
+    }
+}
+
+impl Nets {
+    pub fn add_to(self, mut options: Options) -> Options {
+        options.counted_pools = self.pools == "counted";
+        options.via_net = self.via.is_some();
         options
     }
 }
@@ -323,18 +347,18 @@ pub fn trimmed(id: &str) -> Result<String, &'static str> {
     Some(id.trim().to_owned()).filter(|id| !id.is_empty()).ok_or("an id cannot be empty")
 }
 
-fn size(text: &str) -> Result<u64, &'static str> {
+pub fn size(text: &str) -> Result<u64, &'static str> {
     let bytes = parse_size::Config::new().with_binary().parse_size(text).ok();
     bytes.filter(|&bytes| bytes >= 1 << 20).ok_or("write a size of at least 1M, such as 500M or 4G")
 }
 
 /// A bare number counts seconds.
-fn duration(text: &str) -> Result<Duration, &'static str> {
+pub fn duration(text: &str) -> Result<Duration, &'static str> {
     let seconds = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
     seconds.or(humantime::parse_duration(text).ok()).ok_or("write a time such as 60s or 10min")
 }
 
-fn notation(name: &str) -> Result<Notation, String> {
+pub fn notation(name: &str) -> Result<Notation, String> {
     let found = Notation::ALL.iter().find(|it| it.name().eq_ignore_ascii_case(name));
     let names: Vec<_> = Notation::ALL.iter().map(|it| it.name()).collect();
     found.copied().ok_or_else(|| format!("veristate writes {}", names.join(", ")))

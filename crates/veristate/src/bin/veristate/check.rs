@@ -109,7 +109,7 @@ impl Printer {
 }
 
 /// The first Ctrl-C ends the search with the findings so far, and a second ends the program.
-fn cancel_on_interrupt(monitor: &veristate::Monitor) -> io::Result<()> {
+pub fn cancel_on_interrupt(monitor: &veristate::Monitor) -> io::Result<()> {
     let monitor = monitor.clone();
     let mut pressed = false;
     ctrlc::set_handler(move || {

@@ -15,6 +15,7 @@ mod serve;
 mod shell;
 mod simulate;
 mod tests;
+mod validate;
 
 use std::io;
 use std::process::ExitCode;
@@ -50,6 +51,7 @@ fn run(command: Command) -> io::Result<Verdict> {
         Command::Check(arguments) => check::run(arguments),
         Command::Simulate(arguments) => simulate::run(arguments),
         Command::Export(arguments) => export::run(arguments),
+        Command::Validate(arguments) => validate::run(arguments),
         Command::Tests(arguments) => tests::run(arguments),
         Command::Monitor(arguments) => monitor::run(arguments),
         Command::Draw(arguments) => draw::run(arguments),
