@@ -91,7 +91,7 @@ machine Peer(other: Peer) {
 }
 
 #[test]
-fn requirements_that_hold_fail_and_stay_open() {
+fn requirements_that_hold_and_fail() {
     let requirements =
         ["reachable gate.credit == 2", "always gate.credit < 2", "eventually gate in Unlocked"];
     let flags = requirements.iter().flat_map(|it| ["--check", it]);

@@ -73,9 +73,9 @@ fn runs_that_an_unchecked_violation_cuts_off_are_told_of() {
 
 #[test]
 fn an_undecided_requirement_passes_only_if_allowed() {
-    let flags = ["--check", "eventually in On"];
-    check("lamp.mmd", LAMP, &flags).exits(3);
-    check("lamp.mmd", LAMP, &[&flags[..], &["--allow", "cli-1"]].concat()).exits(0);
+    let flags = ["--check", "in S leads to 1 / M.n > 0", "--allow", "range"];
+    check("count.vsm", OVERFLOWING, &flags).exits(3).says("has no value");
+    check("count.vsm", OVERFLOWING, &[&flags[..], &["--allow", "cli-1"]].concat()).exits(0);
 }
 
 #[test]
