@@ -6,7 +6,7 @@ use super::types::{NUMBER, Ty, Typed};
 use super::{Checker, fold};
 use crate::Span;
 use crate::checked::{Expr, ExprKind, NONE, Operator, Value};
-use crate::syntax::{self, ExprKind as Syntax, Quantifier, Unit};
+use crate::syntax::{self, ExprKind as Syntax, Quantifier};
 
 impl<'a> Checker<'a> {
     pub(super) fn value(&mut self, expr: &'a syntax::Expr) -> Outcome<Typed> {
@@ -81,11 +81,6 @@ impl<'a> Checker<'a> {
 
     fn named(&mut self, expr: &'a syntax::Expr, like: Option<&Ty>) -> Outcome<Typed> {
         self.referent(expr, like).and_then(|referent| self.read(referent, expr.span))
-    }
-
-    fn duration(&mut self, count: Value, unit: Unit, span: Span) -> Outcome<Typed> {
-        let [count, unit] = [count, unit.milliseconds()].map(|it| fold::constant(it, span));
-        Ok(Typed::scalar(Ty::Duration, self.apply(Operator::Multiply, count, unit, span)?))
     }
 
     fn array_of(

@@ -3,10 +3,14 @@
 use rustc_hash::FxHashSet;
 
 use super::report::Outcome;
-use super::types::{NUMBER, Ty};
+use super::types::{NUMBER, Ty, Typed};
 use super::{Checker, fold};
-use crate::checked::{Expr, Interval, LONGEST};
+use crate::checked::{Expr, Interval, LONGEST, Value};
+use crate::syntax::Unit;
 use crate::{Diagnostic, Span, syntax};
+
+const TOO_LONG: &str = "this duration is too long";
+const LONGEST_WITH_UNIT: &str = "the longest is 10^12 ms, which is over 31 years";
 
 #[derive(Default)]
 pub(super) struct Durations {
@@ -40,6 +44,14 @@ impl<'a> Checker<'a> {
         Ok(Interval { low, high, span })
     }
 
+    /// A number with a unit.
+    pub(super) fn duration(&mut self, count: Value, unit: Unit, span: Span) -> Outcome<Typed> {
+        match count.checked_mul(unit.milliseconds()) {
+            Some(length) => Ok(Typed::scalar(Ty::Duration, fold::constant(length, span))),
+            None => Err(self.wrong_value(span, TOO_LONG, LONGEST_WITH_UNIT)),
+        }
+    }
+
     /// A length of time, in milliseconds if it has a unit.
     pub(super) fn time(&mut self, expr: &'a syntax::Expr) -> Outcome<Expr> {
         let value = self.value(expr)?;
@@ -56,11 +68,8 @@ impl<'a> Checker<'a> {
             ));
         }
         if time.bounds.0 > LONGEST {
-            let hint = match has_unit {
-                true => "the longest is 10^12 ms, which is over 31 years",
-                false => "the longest is 10^12: count in a larger unit",
-            };
-            return Err(self.wrong_value(expr.span, "this duration is too long", hint));
+            let hint = if has_unit { LONGEST_WITH_UNIT } else { "the longest is 10^12: count in a larger unit" };
+return Err(self.wrong_value(expr.span, TOO_LONG, hint));
         }
         if has_unit {
             self.model.has_units = true;

@@ -6,7 +6,7 @@ use veristate_model::syntax::{Behavior, Expr, Trigger};
 use super::branches::{guard, is_else, pool_prose, require, set_guard};
 use super::graph::{EdgeId, Graph, NodeId};
 use super::notes::{Notes, Reading};
-use super::{condition, exclusion};
+use super::{condition, exclusion, timers};
 use crate::drawing::{self, ArrowKind, VertexKind};
 
 /// Reads `[else]` and numbered labels among the arrows out of a state that share a trigger.
@@ -41,6 +41,7 @@ fn by_trigger(graph: &Graph, state: NodeId) -> Vec<Vec<EdgeId>> {
         let mut events: Vec<Option<&str>> = (graph.edges[edge].label.triggers.iter())
             .filter_map(|trigger| match trigger {
                 Trigger::Event(binding) => Some(Some(binding.event.text.as_str())),
+                Trigger::After(_) => Some(timers::first_of(graph, edge)),
                 _ => None,
             })
             .collect();

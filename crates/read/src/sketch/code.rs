@@ -10,6 +10,7 @@ use veristate_model::syntax::{
 use super::graph::{EdgeId, Graph, NodeId};
 use super::notes::{Notes, Reading};
 use super::probe::{Probe, Scope};
+use super::timers::Durations;
 use super::{condition, label, names, scan, spelling, walk};
 use crate::drawing::{self, Text, VertexKind, not_understood};
 
@@ -19,6 +20,7 @@ pub(super) fn read(
     items: &[Item],
     surroundings: &[Item],
     is_annotated: bool,
+    durations: Durations,
     notes: &mut Notes,
 ) {
     let variables = variables(graph, items.iter().chain(surroundings));
@@ -29,6 +31,7 @@ pub(super) fn read(
             variables: &variables,
             probe,
             may_send,
+            durations,
             has_prose_action: false,
             notes: Notes::default(),
         }
@@ -38,7 +41,7 @@ pub(super) fn read(
     probe.settle(graph, items.iter().chain(surroundings));
     let mut outcome = pass(&mut probe, true);
     // Among actions in prose, `send ACK` is one too, and most likely goes to a peer.
-    if outcome.has_prose_action && !is_annotated && surroundings.is_empty() {
+    if outcome.has_prose_action && !is_annotated {
         outcome = pass(&mut probe, false);
     }
     notes.absorb(outcome.notes);
@@ -76,6 +79,7 @@ struct Pass<'a> {
     variables: &'a FxHashSet<String>,
     probe: &'a mut Probe,
     may_send: bool,
+    durations: Durations,
     has_prose_action: bool,
     notes: Notes,
 }
@@ -247,8 +251,8 @@ impl<'a> Pass<'a> {
             .or_else(|_| self.probe.behavior(scope, &spelling::statement(&text.text), text.span))?;
         for statement in walk::statements(&code.body) {
             match statement {
-                StatementKind::Wait(_) | StatementKind::Send { delay: Some(_), .. } => {
-                    return Err("a sketch has no clock".to_owned());
+                StatementKind::Wait(_) | StatementKind::Send { delay: Some(_), .. } if !self.durations.admit(&text.text) => {
+                    return Err("its duration has no unit, but another has one".to_owned());
                 }
                 StatementKind::Send { .. }
                 | StatementKind::Broadcast(_)

@@ -133,12 +133,13 @@ pub(super) fn is_name(text: &str) -> bool {
 pub(super) fn triggers(text: &Text) -> Vec<Trigger> {
     static LIST: LazyLock<Regex> = LazyLock::new(|| pattern(r",|\|\|?|\s(?i:or)\s"));
     static LINES: LazyLock<Regex> = LazyLock::new(|| pattern(r",?\s*\n"));
+    static SPACED_TIMER: LazyLock<Regex> = LazyLock::new(|| pattern(r"^(?i:after)\s+\([^()]*\)$"));
     if text.text.is_empty() {
         return Vec::new();
     }
     let list = text.inside('(', ')').unwrap_or_else(|| text.clone());
     let (names, lines) = (list.split(&LIST), list.split(&LINES));
-    if names.iter().all(|name| is_name(&name.text)) {
+    if names.iter().all(|name| is_name(&name.text) || SPACED_TIMER.is_match(&name.text)) {
         names.into_iter().map(trigger).collect()
     } else if lines.iter().all(|line| is_name(&line.text) && line.text.ends_with(')')) {
         lines.into_iter().map(trigger).collect()

@@ -31,6 +31,7 @@ mod scan;
 mod signals;
 mod spelling;
 mod starts;
+mod timers;
 mod triggerless;
 mod walk;
 mod words;
@@ -43,6 +44,7 @@ use self::comments::Comments;
 use self::environment::Open;
 use self::graph::Graph;
 use self::notes::Notes;
+use self::timers::{Durations, Light};
 use crate::document::{Counts, Diagram, DiagramKind};
 use crate::drawing::{Content, Drawing, Machine, Text, VertexKind};
 
@@ -206,7 +208,12 @@ fn read_system(parts: &[Part], setting: &Setting, diagram: &mut Diagram) -> Open
         names::make_unique(&mut graph);
         attributes::declare(&mut graph, parts, &mut items, diagram.is_sketch, &mut notes);
         open = signals::declare(&mut graph, parts, &mut items, setting.surroundings, &mut notes);
-        code::read(&mut graph, &items, setting.surroundings, is_annotated, &mut notes);
+        let (surroundings, is_sketch) = (setting.surroundings, diagram.is_sketch);
+        let is_annotated = is_annotated || !surroundings.is_empty();
+        let durations = Durations::of(&graph, is_annotated);
+        code::read(&mut graph, &items, surroundings, is_annotated, durations, &mut notes);
+        let light = Light { surroundings, durations, is_sketch };
+        timers::read(&mut graph, &mut items, &light, &mut open, &mut notes);
         if diagram.is_sketch {
             read_as_meant(&mut graph, &mut items, &mut open, &mut notes);
         }

@@ -5,14 +5,14 @@ use veristate_model::Span;
 use veristate_model::syntax::{Binding, Event, Item, Member, Name, Parameter, Trigger};
 
 use super::environment::Open;
-use super::graph::{Graph, NodeId};
+use super::graph::Graph;
 use super::names::{self, Names};
-use super::notes::{Notes, Reading};
+use super::notes::Notes;
 use super::{Part, attributes, label, scan};
 use crate::drawing::{self, Text, not_understood};
 use crate::vsm;
 
-/// Fills in the triggers of every edge but change events, which `code` reads, and each `defer`.
+/// Fills in the triggers of every edge but its change and time events, and each `defer`.
 pub(super) fn declare(
     graph: &mut Graph,
     parts: &[Part],
@@ -31,7 +31,6 @@ pub(super) fn declare(
         parameters: used_parameters(graph, parts),
         taken: taken_names(graph, items, surroundings),
         given: FxHashMap::default(),
-        first_timers: FxHashMap::default(),
         items,
         open: Open::default(),
         notes,
@@ -39,11 +38,7 @@ pub(super) fn declare(
     for id in graph.edge_ids() {
         let edge = &mut graph.edges[id];
         for trigger in &edge.words.triggers {
-            edge.label.triggers.extend(signals.trigger(
-                trigger,
-                edge.source,
-                &graph.nodes[edge.source].name,
-            ));
+            edge.label.triggers.extend(signals.trigger(trigger));
         }
     }
     for node in graph.node_ids() {
@@ -121,21 +116,18 @@ struct Signals<'a> {
     declared: FxHashMap<String, usize>,
     parameters: FxHashMap<String, Vec<Parameter>>,
     taken: Names,
-    /// The signal for each text. A timer belongs to its state.
-    given: FxHashMap<(String, Option<NodeId>), String>,
-    /// The first state that has a timer of each text.
-    first_timers: FxHashMap<String, NodeId>,
+    /// The signal for each text.
+    given: FxHashMap<String, String>,
     items: &'a mut Vec<Item>,
     open: Open,
     notes: &'a mut Notes,
 }
 
 impl Signals<'_> {
-    fn trigger(&mut self, trigger: &drawing::Trigger, source: NodeId, state: &str) -> Vec<Trigger> {
+    fn trigger(&mut self, trigger: &drawing::Trigger) -> Vec<Trigger> {
         match trigger {
             drawing::Trigger::Named(text) => vec![Trigger::Event(self.named(text))],
-            drawing::Trigger::Time(text) => vec![Trigger::Event(self.timer(text, source, state))],
-            drawing::Trigger::Change(_) => vec![],
+            drawing::Trigger::Time(_) | drawing::Trigger::Change(_) => vec![],
             // The signals that the diagram names need not be all that there are.
             drawing::Trigger::Any(span) => {
                 vec![
@@ -160,7 +152,7 @@ impl Signals<'_> {
         let parameters = self.parameters.get(&name).cloned().unwrap_or_default();
         let bound =
             parameters.iter().map(|each| Some(Name::new(&each.name.text, text.span))).collect();
-        let event = self.signal(name, None, parameters, text.span);
+        let event = self.signal(name, parameters, text.span);
         self.open.drawn.insert(event.text.clone());
         Binding { event, parameters: bound }
     }
@@ -182,30 +174,13 @@ impl Signals<'_> {
         None
     }
 
-    fn timer(&mut self, text: &Text, source: NodeId, state: &str) -> Binding {
-        let words = names::clean(&text.text);
-        let name = match words.chars().next() {
-            None => "after some time".to_owned(),
-            Some(first) if first.is_numeric() => format!("after {words}"),
-            Some(_) => words,
-        };
-        self.notes.assume(Reading::TIMER, &name, text.span);
-        // Two states' timers are two events, even if they run equally long.
-        let is_first = *self.first_timers.entry(name.clone()).or_insert(source) == source;
-        let name = if is_first { name } else { format!("{name} in {state}") };
-        let event = self.signal(name, Some(source), vec![], text.span);
-        self.open.fair.insert(event.text.clone());
-        Binding::plain(event)
-    }
-
     fn signal(
         &mut self,
         text: String,
-        owner: Option<NodeId>,
         parameters: Vec<Parameter>,
         span: Span,
     ) -> Name {
-        let name = self.given.entry((text, owner)).or_insert_with_key(|(text, _)| {
+        let name = self.given.entry(text).or_insert_with_key(|text| {
             let name = self.taken.fresh(text);
             self.items.push(Item::Signal(Event {
                 name: Name::new(&name, span),

@@ -17,6 +17,7 @@ pub(crate) enum Habit {
     OutsideMachine,
     StructuredBehavior,
     TiedMachines,
+    UnmarkedDuration,
     UnusedConstraint,
 }
 
@@ -50,6 +51,10 @@ impl Habit {
             Self::OutsideMachine => {
                 ("outside-machine", "the states of a package form one state machine")
             }
+            Self::UnmarkedDuration => (
+                "unmarked-duration",
+                "a time event that is not marked as relative still counts from its state's entry",
+            ),
             Self::UnusedConstraint => (
                 "unused-constraint",
                 "a constraint that a transition owns but does not use is a guard that was deleted",

@@ -103,7 +103,17 @@ impl<'a> Labels<'a> {
         match event.class() {
             "AnyReceiveEvent" => Some(Trigger::Any(place.span())),
             "TimeEvent" | "TimeTrigger" => {
-                Some(Trigger::Time(place.text(text("when").unwrap_or_default())))
+                let when = text("when").unwrap_or_default();
+                // Tools leave the mark out unless their user sets it.
+                let is_number = when.starts_with(|first: char| first.is_ascii_digit());
+                Some(Trigger::Time(match event.value("isRelative").filter(|_| is_number) {
+                    Some("false") => place.text(format!("at({when})")),
+                    None if is_number => {
+                        self.assume(Habit::UnmarkedDuration, &when, place);
+                        place.text(when)
+                    }
+                    _ => place.text(when),
+                }))
             }
             "ChangeEvent" | "ChangeTrigger" => {
                 Some(Trigger::Change(place.text(text("changeExpression")?)))

@@ -73,6 +73,11 @@ pub fn expression(text: &str, base: Span) -> Parsed<Expr> {
     fragment(text, base).whole(Parser::expression)
 }
 
+/// The bounds of a timer: `5`, `1s..2s`.
+pub(crate) fn interval(text: &str, base: Span) -> Parsed<veristate_model::syntax::Interval> {
+    fragment(text, base).whole(Parser::interval)
+}
+
 /// Statements, between `;` or on lines of their own.
 pub fn behavior(text: &str, base: Span) -> Parsed<Behavior> {
     fragment(text, base).whole(Parser::behavior_lines)

@@ -89,11 +89,37 @@ super::cases! { strict: false;
         [*] --> A
         A : Idle / Waiting"
 
-    timers_fire_at_any_later_moment: r"
+    timers_are_read_in_any_spelling: r"
+        ' veristate: const PAUSE = 20ms
         [*] --> A
         A --> B : after(5s)
-        B --> A : after(5s)
-        B --> C : when(too hot)"
+        B --> C : after 1.5 seconds
+        C --> D : AFTER (2..3 days), stop
+        D --> E : after(2 * PAUSE) / send stop after 1s
+        E --> A : after40s
+        E : do / wait 1min"
+
+    timers_of_no_known_length_fire_at_any_later_moment: r"
+        [*] --> A
+        A --> B : after(a while)
+        B --> A : after(a while)
+        B --> C : at(12:00)
+        C --> D : after 3 retries
+        D --> E : after(5) / send done after 7
+        E --> A : after(5s)
+        E --> F : when(too hot)"
+
+    a_timer_with_a_guard_in_prose_is_never_lost: r"
+        [*] --> A
+        A --> B : after(5s) [ready]
+        A --> C : after(5s) [else]"
+
+    else_belongs_to_its_own_timer: r"
+        ' veristate: var n: 0..3
+        [*] --> A
+        A --> A : after(1) [n < 3] / n += 1
+        A --> B : after(1) [else]
+        A --> C : after(2) [n == 1]"
 
     a_send_is_code_among_code: r"
         [*] --> A
