@@ -68,8 +68,12 @@ impl<'a> Checker<'a> {
             ));
         }
         if time.bounds.0 > LONGEST {
-            let hint = if has_unit { LONGEST_WITH_UNIT } else { "the longest is 10^12: count in a larger unit" };
-return Err(self.wrong_value(expr.span, TOO_LONG, hint));
+            let hint = if has_unit {
+                LONGEST_WITH_UNIT
+            } else {
+                "the longest is 10^12: count in a larger unit"
+            };
+            return Err(self.wrong_value(expr.span, TOO_LONG, hint));
         }
         if has_unit {
             self.model.has_units = true;

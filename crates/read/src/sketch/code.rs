@@ -251,7 +251,9 @@ impl<'a> Pass<'a> {
             .or_else(|_| self.probe.behavior(scope, &spelling::statement(&text.text), text.span))?;
         for statement in walk::statements(&code.body) {
             match statement {
-                StatementKind::Wait(_) | StatementKind::Send { delay: Some(_), .. } if !self.durations.admit(&text.text) => {
+                StatementKind::Wait(_) | StatementKind::Send { delay: Some(_), .. }
+                    if !self.durations.admit(&text.text) =>
+                {
                     return Err("its duration has no unit, but another has one".to_owned());
                 }
                 StatementKind::Send { .. }

@@ -17,7 +17,8 @@ impl Reading {
     pub const PROSE_VALUE: Self = Self("prose-value", "a value in prose may be any value");
     pub const OUTSIDE: Self =
         Self("environment", "a trigger that nothing sends comes from outside");
-    pub const TIMER: Self = Self("timer", "a timer that cannot be timed may fire at any later moment");
+    pub const TIMER: Self =
+        Self("timer", "a timer that cannot be timed may fire at any later moment");
     pub const LATER: Self = Self("later", "an arrow with no trigger is taken at some later moment");
     pub const INTENDED_END: Self =
         Self("intended-end", "a state with no way out is an intended end");

@@ -174,12 +174,7 @@ impl Signals<'_> {
         None
     }
 
-    fn signal(
-        &mut self,
-        text: String,
-        parameters: Vec<Parameter>,
-        span: Span,
-    ) -> Name {
+    fn signal(&mut self, text: String, parameters: Vec<Parameter>, span: Span) -> Name {
         let name = self.given.entry(text).or_insert_with_key(|text| {
             let name = self.taken.fresh(text);
             self.items.push(Item::Signal(Event {

@@ -73,17 +73,21 @@ pub(super) fn read(
     open: &mut Open,
     notes: &mut Notes,
 ) {
-    let of_edge = |edge| time_events(&graph.edges[edge].words.triggers).map(move |it| (edge, it.clone()));
+    let of_edge =
+        |edge| time_events(&graph.edges[edge].words.triggers).map(move |it| (edge, it.clone()));
     let events: Vec<(EdgeId, Text)> = graph.edge_ids().into_iter().flat_map(of_edge).collect();
     // A timer is tried once, and lost if a guard in prose is false just then, though it may hold later.
     let is_doubtful = |edge: EdgeId| {
-        light.is_sketch && branches::guard(&graph.edges[edge].label).is_some_and(condition::has_prose)
+        light.is_sketch
+            && branches::guard(&graph.edges[edge].label).is_some_and(condition::has_prose)
     };
     let doubtful = events.iter().filter(|(edge, _)| is_doubtful(*edge));
-    let doubtful: FxHashSet<_> = doubtful.map(|(edge, it)| (graph.edges[*edge].source, &it.text)).collect();
+    let doubtful: FxHashSet<_> =
+        doubtful.map(|(edge, it)| (graph.edges[*edge].source, &it.text)).collect();
     let timer = |probe: &mut Probe, (edge, text): &(EdgeId, Text)| {
         let source = graph.edges[*edge].source;
-        let can_time = graph.nodes[source].kind == VertexKind::State && !doubtful.contains(&(source, &text.text));
+        let can_time = graph.nodes[source].kind == VertexKind::State
+            && !doubtful.contains(&(source, &text.text));
         let length = length(text).filter(|it| can_time && light.durations.admit(&it.text))?;
         interval(probe, graph.root_of(source), &length)
     };
@@ -114,13 +118,20 @@ fn length(event: &Text) -> Option<Text> {
     let keyword = KEYWORD.captures(&event.text).filter(|found| found.get(1).is_none())?;
     let rest = event.after(keyword[0].len());
     let rest = rest.inside('(', ')').unwrap_or(rest);
-    Some(literal(&rest.text).filter(|it| *it != rest.text).map(|it| Text::new(it, rest.span)).unwrap_or(rest))
+    Some(
+        literal(&rest.text)
+            .filter(|it| *it != rest.text)
+            .map(|it| Text::new(it, rest.span))
+            .unwrap_or(rest),
+    )
 }
 
 /// `5`, `1.5 s`, `2 days` or `2..5 min`, in the model language.
 fn literal(text: &str) -> Option<String> {
     static AMOUNTS: LazyLock<Regex> = LazyLock::new(|| {
-        pattern(r"^([0-9]+(?:\.[0-9]+)?)\s*([A-Za-z]*)(?:\s*(?:\.\.|-|to)\s*([0-9]+(?:\.[0-9]+)?)\s*([A-Za-z]*))?\.?$")
+        pattern(
+            r"^([0-9]+(?:\.[0-9]+)?)\s*([A-Za-z]*)(?:\s*(?:\.\.|-|to)\s*([0-9]+(?:\.[0-9]+)?)\s*([A-Za-z]*))?\.?$",
+        )
     });
     let found = AMOUNTS.captures(text)?;
     let Some(high) = found.get(3) else { return amount(&found[1], &found[2]) };
@@ -148,7 +159,9 @@ fn amount(number: &str, unit: &str) -> Option<String> {
     };
     let scaled = format!("{whole}{fraction}").parse::<u128>().ok()?.checked_mul(milliseconds)?;
     let divisor = 10_u128.checked_pow(fraction.len().try_into().ok()?)?;
-    scaled.is_multiple_of(divisor).then(|| format!("{}ms", i64::try_from(scaled / divisor).unwrap_or(i64::MAX)))
+    scaled
+        .is_multiple_of(divisor)
+        .then(|| format!("{}ms", i64::try_from(scaled / divisor).unwrap_or(i64::MAX)))
 }
 
 /// Numbers are taken as they are, so that the checker reports those that make no interval.
@@ -173,7 +186,14 @@ struct StandIns {
 }
 
 impl StandIns {
-    fn signal(&mut self, graph: &Graph, edge: EdgeId, text: &Text, items: &mut Vec<Item>, notes: &mut Notes) -> Name {
+    fn signal(
+        &mut self,
+        graph: &Graph,
+        edge: EdgeId,
+        text: &Text,
+        items: &mut Vec<Item>,
+        notes: &mut Notes,
+    ) -> Name {
         let (words, state) = (names::clean(&text.text), graph.edges[edge].source);
         let words = match words.chars().next() {
             None => "after some time".to_owned(),
@@ -182,7 +202,8 @@ impl StandIns {
         };
         notes.assume(Reading::TIMER, &words, text.span);
         let is_first = *self.first_states.entry(words.clone()).or_insert(state) == state;
-        let words = if is_first { words } else { format!("{words} in {}", graph.nodes[state].name) };
+        let words =
+            if is_first { words } else { format!("{words} in {}", graph.nodes[state].name) };
         let name = self.given.entry((words, state)).or_insert_with_key(|(words, _)| {
             let name = self.taken.fresh(words);
             items.push(Item::Signal(Event::plain(Name::new(&name, text.span))));

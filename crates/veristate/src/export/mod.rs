@@ -154,6 +154,7 @@ pub(crate) fn translate(
         Notation::Pnml => veristate_translate::pnml(source, pools),
         Notation::Sal => veristate_translate::sal(source, options.via_net.then_some(pools)),
         Notation::Smv => veristate_translate::smv(source),
+        Notation::TChecker => veristate_translate::tchecker(source),
         _ => {
             let remark =
                 Remark::new(format!("`{target}` is no translation of a model's behaviour"));
