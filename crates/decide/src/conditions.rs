@@ -87,7 +87,7 @@ impl Condition {
         }
     }
 
-    fn new(expression: Expr, purpose: Purpose) -> Self {
+    pub(crate) fn new(expression: Expr, purpose: Purpose) -> Self {
         let mut on_step = false;
         expression.walk(&mut |each| on_step |= matches!(each.kind, ExprKind::Happened(_)));
         Self { expression, purpose, on_step }

@@ -18,6 +18,7 @@ mod outcome;
 mod premise;
 mod reduce;
 mod replay;
+mod scenario;
 mod second;
 mod settings;
 mod simulate;
@@ -32,6 +33,7 @@ use std::time::Instant;
 
 pub use member::{fingerprint, follow};
 pub use outcome::*;
+pub use scenario::{lag, scenario_too_large};
 pub use settings::*;
 pub use simulate::{End, Ending, Script, Simulation, simulate};
 pub use temporal::{Propositions, too_large};
@@ -41,6 +43,7 @@ use veristate_search::Limits;
 use veristate_semantics::System;
 
 use crate::engine::{Backend, Condition, Zoned};
+use crate::scenario::Scenarios;
 use crate::temporal::Temporal;
 
 /// Past this many states, a warning is not worth a second search.
@@ -49,7 +52,7 @@ const LARGE: u64 = 100_000;
 /// Why a model got no answer at all.
 #[derive(Clone, Debug)]
 pub enum Error {
-    /// The model is past a limit of the step programs, or a formula past one of its automaton.
+    /// The model is past a limit of the step programs, or a requirement past one of its automaton.
     TooLarge(Box<Diagnostic>),
     /// The compiled engine was asked for, and this build or this processor has none.
     NoCompiler,
@@ -125,10 +128,12 @@ pub fn check(model: &CheckedModel, settings: &Settings, watch: Watch) -> Result<
 fn decide(context: &mut Context) -> Result<Outcome, Error> {
     let mut temporal = Temporal::new(context)?;
     context.on_zones(|context| temporal.probe(context))?;
-    context.has_failed = temporal.has_failed();
+    let mut scenarios = Scenarios::probe(context)?;
+    context.has_failed = temporal.has_failed() || scenarios.has_failed();
     let first = first::pass(context)?;
     context.knows_what_can_follow |= first.ignores_clocks;
     context.on_zones(|context| temporal.finish(context, &first))?;
+    scenarios.finish(context, &first)?;
     let second = match first.search.stopped {
         None => {
             timed::decide_bounded(context, &mut temporal.statuses)?;
@@ -136,7 +141,7 @@ fn decide(context: &mut Context) -> Result<Outcome, Error> {
         }
         Some(_) => second::Verdicts::new(),
     };
-    let mut outcome = verdict::outcome(context, first, second, temporal);
+    let mut outcome = verdict::outcome(context, first, second, temporal, scenarios);
     if !context.model.timed.is_empty() {
         timed::add_times(context, &mut outcome.findings)?;
     }

@@ -1,10 +1,12 @@
 //! What a search found, as values. Whoever reports them chooses the words.
 
 use veristate_model::Span;
+use veristate_model::checked::scenario::ArrowId;
 use veristate_model::checked::{
     EventId, ObjectId, RequirementId, StimulusId, TransitionId, Value, VariableId, VertexId,
 };
 use veristate_model::run::{Label, Snapshot, Violation};
+use veristate_scenario::Account;
 use veristate_search::Stop;
 use veristate_semantics::{Fault, Story};
 
@@ -177,13 +179,15 @@ pub enum Undecided {
     CutShort(Limit),
     /// `stuck-object` needs more than this many states, and was not insisted on.
     TooManyStates(u64),
-    /// Requirements of this form, such as `leads to`, cannot be decided.
-    Form(&'static str),
     /// Its condition has no value in some state.
     ConditionFails,
     /// It asks what can still happen in the middle of a run, and that depends on values of the clocks
     /// which a zone does not tell apart.
     ClockValues,
+    /// A guard of its sequence diagram has none where it is read.
+    GuardFails,
+    /// On some run a lifeline is more than so many rounds of a loop ahead of another.
+    Lag(usize),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -275,6 +279,13 @@ pub enum Defect {
     Unmet {
         since: usize,
     },
+    /// What the trace shows of a sequence diagram, whose stretch begins in the step that it gives. For
+    /// a `possible`, that is the run that comes nearest, and there is none if no run even begins it.
+    Scenario(Box<Account>),
+    /// The span is a `neg` or an `assert` of the subject's diagram, whose premise never happens.
+    IdleRule,
+    /// This message of the subject's diagram is never sent.
+    Unsent(ArrowId),
     /// A requirement with a bound is broken. If there is a trace, the bound counts from this time in it.
     Untimely {
         since: Option<Value>,

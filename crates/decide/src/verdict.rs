@@ -2,12 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
-use veristate_model::checked::Property;
+use veristate_model::checked::RequirementId;
 
 use crate::conditions::Purpose;
 use crate::engine::Goal;
 use crate::first::Pass;
 use crate::replay::Run;
+use crate::scenario::Scenarios;
 use crate::second::Verdicts;
 use crate::temporal::Temporal;
 use crate::{
@@ -20,6 +21,7 @@ pub(crate) fn outcome(
     first: Pass,
     second: Verdicts,
     temporal: Temporal,
+    scenarios: Scenarios,
 ) -> Outcome {
     let mut evidence = Evidence::default();
     for (goal, run) in first.shown {
@@ -35,6 +37,7 @@ pub(crate) fn outcome(
     }
     evidence.decided.extend(second);
     evidence.take(context, temporal);
+    evidence.take_scenarios(scenarios);
     // A limit that a later pass reaches is no pass either, even if only a warning was at stake.
     let stopped =
         first.search.stopped.or(evidence.decided.values().find_map(|verdict| match verdict {
@@ -91,29 +94,39 @@ impl Evidence {
                     if matches!(temporal.statuses.get(&id), Some(Status::Violated(_))))
             });
         }
-        for (id, status) in temporal.statuses {
-            let check = Check::Requirement(id);
-            let verdict = match status {
-                Status::Holds(proof) => {
-                    self.proofs.extend(proof.map(|it| (check, it)));
-                    Ok(Vec::new())
+        temporal.statuses.into_iter().for_each(|(id, status)| self.settle(id, status));
+    }
+
+    fn take_scenarios(&mut self, scenarios: Scenarios) {
+        for (id, verdict) in scenarios.0 {
+            match (self.decided.get_mut(&BuiltIn::Vacuous.into()), &verdict.status) {
+                (Some(all @ Ok(_)), &Status::Unknown(why @ Undecided::CutShort(_)))
+                    if all.as_ref().is_ok_and(Vec::is_empty) =>
+                {
+                    *all = Err(why)
                 }
-                Status::Violated(violated) => Ok(vec![violated]),
-                Status::Unknown(why) => Err(why),
-            };
-            self.decided.insert(check, verdict);
+                (Some(Ok(all)), _) => all.extend(verdict.vacuous),
+                _ => {}
+            }
+            self.settle(id, verdict.status);
         }
+    }
+
+    fn settle(&mut self, id: RequirementId, status: Status) {
+        let check = Check::Requirement(id);
+        let verdict = match status {
+            Status::Holds(proof) => {
+                self.proofs.extend(proof.map(|it| (check, it)));
+                Ok(Vec::new())
+            }
+            Status::Violated(violated) => Ok(vec![violated]),
+            Status::Unknown(why) => Err(why),
+        };
+        self.decided.insert(check, verdict);
     }
 
     /// Marks the checks that cannot be said to hold, whatever else was found.
     fn doubt(&mut self, context: &Context, met: &BTreeSet<Goal>) {
-        for (id, requirement) in context.model.requirements.iter() {
-            let property = &requirement.property;
-            if matches!(property, Property::Scenario(..)) {
-                let form = property.form();
-                self.decided.insert(Check::Requirement(id), Err(Undecided::Form(form)));
-            }
-        }
         for goal in met {
             let Goal::FailedCondition(index, _) = *goal else { continue };
             let purpose = context.conditions[index].purpose;

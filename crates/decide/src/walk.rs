@@ -1,10 +1,11 @@
 //! Turns a walk through the graph of a lettered space into a run that the reference semantics has
 //! taken, with the same letters, and whose loop it finds closed and fair.
 
+use veristate_model::run::Exchange;
 use veristate_search::{Edge, Graph, Walk};
 use veristate_semantics::{Step, SystemState};
 
-use crate::engine::{Actor, Letter, Lettered, Move, goals_of_state, goals_of_step};
+use crate::engine::{Actor, Goal, Letter, Lettered, Move, goals_of_state, goals_of_step};
 use crate::replay::Replay;
 use crate::trace::{Halt, Tracer};
 use crate::{Context, Error, Trace, fairness};
@@ -45,8 +46,13 @@ impl<'a> Retracer<'a> {
     }
 
     fn replay(&mut self, graph: &Graph, edges: &[Edge]) -> Result<Replay<'a>, Halt> {
-        let Context { model, system, conditions: all, .. } = self.context;
+        let Context { model, system, conditions: all, backend, .. } = self.context;
         let (space, conditions) = (self.space, self.conditions);
+        let letter_of = |goals: &[Goal], exchanges: &[Exchange]| {
+            let mut letter = Letter::of_goals(conditions, goals);
+            letter.extend(backend.transcripts().word(exchanges));
+            letter
+        };
         let states = graph.states_at(edges.iter().filter_map(|edge| edge.target()));
         let mut replay = Replay::new(system.clone());
         let mut from = None;
@@ -56,12 +62,12 @@ impl<'a> Retracer<'a> {
             self.tracer.take(&mut replay, from, |step: &Move| {
                 step.outcome.as_deref() == Ok(state)
                     && Actor::of(model, &step.label.cause) == space.actor(graph, edge)
-                    && Letter::of_goals(conditions, &[&*step.goals, &*of_state].concat()) == *letter
+                    && letter_of(&[&*step.goals, &*of_state].concat(), &step.exchanges) == *letter
             })?;
             replay.confirm(|step| {
                 let mut goals = goals_of_step(system, all, step);
                 goals.extend(goals_of_state(system, all, end(step), true));
-                Letter::of_goals(conditions, &goals) == *letter
+                letter_of(&goals, &step.story.exchanges) == *letter
             })?;
             from = Some(state);
         }

@@ -42,6 +42,7 @@
 
 mod catalogue;
 mod check;
+mod events;
 mod export;
 mod guard;
 mod load;

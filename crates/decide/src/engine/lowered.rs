@@ -8,7 +8,8 @@ use veristate_zones::{Frame, Guard, TimedSystem, Timing};
 
 use super::program::{AtRest, Executable, Runner, within};
 use super::{
-    Backend, Condition, Goal, Goals, Grouping, Lettered, Move, Space, Stepper, Telling, waiting,
+    Backend, Condition, Goal, Goals, Grouping, Lettered, Move, Space, Stepper, Telling,
+    Transcripts, waiting,
 };
 use crate::{Engine, Error};
 
@@ -69,6 +70,10 @@ impl Backend for Lowered<'_> {
 
     fn timed<'a>(&'a self, telling: Telling<'a>) -> Box<dyn TimedSystem + 'a> {
         self.executable.timed(self.model, telling, self.at_rest())
+    }
+
+    fn transcripts(&self) -> &Transcripts {
+        &self.executable.transcripts
     }
 
     fn stepper(&self) -> Box<dyn Stepper + '_> {

@@ -7,6 +7,7 @@ mod letter;
 mod lowered;
 mod program;
 mod reference;
+mod transcripts;
 mod waiting;
 mod zoned;
 
@@ -14,6 +15,7 @@ pub use cast::{Cast, Telling};
 pub use letter::{Actor, ActorKind, Letter, Lettered, Progress};
 pub(crate) use reference::{frame_of, timing_of};
 pub use reference::{goals_of_state, goals_of_step};
+pub use transcripts::Transcripts;
 use veristate_ir::{Layout, Program};
 use veristate_model::checked::{CheckedModel, ObjectId, VertexId};
 use veristate_model::run::{Exchange, Label, Snapshot, Violation};
@@ -35,6 +37,9 @@ pub trait Backend {
 
     /// With its clocks. The other forms let each timer expire at any step.
     fn timed<'a>(&'a self, telling: Telling<'a>) -> Box<dyn TimedSystem + 'a>;
+
+    /// What the letters of its lettered spaces tell of overheard messages.
+    fn transcripts(&self) -> &Transcripts;
 
     fn stepper(&self) -> Box<dyn Stepper + '_>;
 

@@ -10,6 +10,7 @@ use veristate_zones::{Frame, Location, Numbering, TimedSystem, TimedWorker, Zone
 
 use super::{
     Backend, Cast, Goal, Goals, Grouping, Letter, Lettered, Move, Space, Stepper, Telling,
+    Transcripts,
 };
 
 pub struct Zoned<'a> {
@@ -34,7 +35,8 @@ impl Backend for Zoned<'_> {
     }
 
     fn lettered<'a>(&'a self, conditions: &'a [usize]) -> Lettered<'a> {
-        let (actors, letter_words) = (self.cast.actors(), Letter::words(conditions.len()));
+        let actors = self.cast.actors();
+        let letter_words = Letter::words(conditions.len()) + self.transcripts().words();
         let system = self.inner.timed(Telling::Letters(conditions));
         let system = Box::new(StayingForEver { system, stay: self.cast.stay() });
         Lettered {
@@ -48,6 +50,10 @@ impl Backend for Zoned<'_> {
 
     fn timed<'a>(&'a self, telling: Telling<'a>) -> Box<dyn TimedSystem + 'a> {
         self.inner.timed(telling)
+    }
+
+    fn transcripts(&self) -> &Transcripts {
+        self.inner.transcripts()
     }
 
     fn stepper(&self) -> Box<dyn Stepper + '_> {

@@ -28,7 +28,7 @@ use judge::Judge;
 pub use propositions::Propositions;
 
 /// About how many states of a product the probe may meet.
-const PROBE: u64 = 1 << 16;
+pub(crate) const PROBE: u64 = 1 << 16;
 
 /// Whether requirements of this form are decided here.
 pub(crate) fn decides(property: &Property) -> bool {

@@ -13,4 +13,4 @@ pub(crate) use bounded::decide_bounded;
 pub(crate) use branching::needs_clock_values;
 pub(crate) use first::exhaustive;
 pub(crate) use timelock::timelocks;
-pub(crate) use times::add_times;
+pub(crate) use times::{add_times, give_times};

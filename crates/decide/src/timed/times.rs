@@ -1,6 +1,6 @@
 //! The times of a run. The reference semantics takes each run once more, at its times.
 
-use veristate_model::checked::{CheckedModel, Value};
+use veristate_model::checked::{CheckedModel, Property, Value};
 
 use veristate_semantics::System;
 use veristate_zones::{Frame, Guard, Lasso, Stage, Timetable};
@@ -10,23 +10,28 @@ use crate::replay::Replay;
 use crate::{Check, Context, Error, Finding, Status, Trace, TraceStep};
 
 /// Gives each step of each run the earliest time that the run allows. The runs of requirements with a
-/// bound have theirs already.
+/// bound or a sequence diagram have theirs already.
 pub(crate) fn add_times(context: &Context, findings: &mut [Finding]) -> Result<(), Error> {
+    let has_times = |it: &Property| it.bound().is_some() || matches!(it, Property::Scenario(..));
     let requirements = &context.model.requirements;
     for Finding { check, status } in findings {
-        let is_bounded =
-            matches!(*check, Check::Requirement(id) if requirements[id].property.bound().is_some());
+        let is_done =
+            matches!(*check, Check::Requirement(id) if has_times(&requirements[id].property));
         let trace = match status {
             Status::Holds(trace) => trace.as_mut(),
             Status::Violated(violated) => violated.trace.as_mut(),
             Status::Unknown(_) => None,
         };
-        if let Some(trace) = trace.filter(|_| !is_bounded) {
-            let times = find_times(&context.system, trace)?;
-            set_times(context.model, trace, &times)?;
+        if let Some(trace) = trace.filter(|_| !is_done) {
+            give_times(context, trace)?;
         }
     }
     Ok(())
+}
+
+pub(crate) fn give_times(context: &Context, trace: &mut Trace) -> Result<(), Error> {
+    let times = find_times(&context.system, trace)?;
+    set_times(context.model, trace, &times)
 }
 
 /// `times` are those of the start, of each step, and of the end.

@@ -2,6 +2,8 @@
 //!
 //! `opt` and `break` have become `alt`, and plain groups are gone.
 
+use rustc_hash::FxHashSet;
+
 use super::{CheckedModel, EventId, Expr, ObjectId, Route, Value};
 use crate::Span;
 use crate::arena::IdMap;
@@ -136,6 +138,11 @@ impl Guard {
 }
 
 impl Fragment {
+    /// Whether it is a `wanted` one, or has one anywhere inside.
+    pub fn has(&self, wanted: fn(&Fragment) -> bool) -> bool {
+        wanted(self) || self.parts().into_iter().any(|it| it.has(wanted))
+    }
+
     /// The fragments directly inside it, from top to bottom.
     pub fn parts(&self) -> Vec<&Fragment> {
         match self {
@@ -180,6 +187,10 @@ impl Scenario {
                 routes.extend(ends(&channel.sender).into_iter().map(route));
             }
         }
+        // Of two channels that share a route, one is only considered.
+        routes.sort_by_key(|&(_, id)| self.arrows.values().all(|it| it.channel != id));
+        let mut known = FxHashSet::default();
+        routes.retain(|&(route, _)| known.insert(route));
         routes
     }
 }

@@ -42,7 +42,7 @@ type Front = BTreeMap<u32, Option<usize>>;
 
 impl Monitor<'_> {
     /// Of the run `stem`, and then `cycle` for ever unless that is empty. `None` if it is not accepted.
-    pub fn account(&mut self, stem: &[&Letter], cycle: &[&Letter]) -> Option<Account> {
+    pub fn account(&mut self, stem: &[Letter], cycle: &[Letter]) -> Option<Account> {
         let mut front = self.after_all(Front::from([(0, None)]), stem, 0);
         let mut met = Vec::new();
         loop {
@@ -66,7 +66,7 @@ impl Monitor<'_> {
         Account { finding: Finding::Silence { expected }, rule: None, since: None }
     }
 
-    fn after_all(&mut self, mut front: Front, letters: &[&Letter], first: usize) -> Front {
+    fn after_all(&mut self, mut front: Front, letters: &[Letter], first: usize) -> Front {
         for (position, letter) in (first..).zip(letters) {
             for (state, since) in std::mem::take(&mut front) {
                 for next in self.after(state, letter) {
@@ -87,7 +87,7 @@ impl Monitor<'_> {
     }
 
     /// Whether the monitor can go round the cycle for ever from a state, and accept all the way.
-    fn goes_round(&mut self, state: u32, cycle: &[&Letter]) -> bool {
+    fn goes_round(&mut self, state: u32, cycle: &[Letter]) -> bool {
         let (mut front, mut met) = (Front::from([(state, Some(0))]), Vec::new());
         while !front.is_empty() && !met.contains(&front) {
             met.push(front.clone());
@@ -102,7 +102,7 @@ impl Monitor<'_> {
         state: u32,
         since: Option<usize>,
         last: &Letter,
-        cycle: &[&Letter],
+        cycle: &[Letter],
     ) -> Account {
         let Watch { thread, truth, .. } = self.watches[state as usize].clone();
         let (rule, truth) = (thread.stage.rule(), truth.expect("the start has been read"));

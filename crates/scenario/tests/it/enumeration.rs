@@ -40,6 +40,7 @@ pub struct Unfolding {
     guards: Vec<bool>,
 }
 
+#[derive(Clone)]
 pub struct Traces {
     pub unfoldings: Vec<Unfolding>,
     pub outer: Alphabet,
@@ -230,7 +231,7 @@ impl Unfolding {
         }
     }
 
-    fn size(&self) -> usize {
+    pub fn size(&self) -> usize {
         self.events().count()
     }
 

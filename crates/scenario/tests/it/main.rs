@@ -5,6 +5,7 @@
 mod diagram;
 mod enumeration;
 mod traces;
+mod verdicts;
 
 use std::ops::Range;
 use std::path::Path;

@@ -39,6 +39,9 @@ impl Writer<'_> {
                     "`unreachable-state` and `dead-transition` show where the way to it is blocked",
                 );
             }
+            (Property::Scenario(..), _) => {
+                return missing("a limit left no room to find the run that comes nearest");
+            }
             (Property::PossiblyAlways(_), _) => {
                 return missing("every fair run comes to a state in which the condition is false");
             }

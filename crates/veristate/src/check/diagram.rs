@@ -1,5 +1,6 @@
 //! Checks one diagram: what the reader and the checker say of it, and then the search.
 
+use std::collections::BTreeSet;
 use std::time::Instant;
 
 use veristate_decide::{self as decide, BuiltIn, Limit, Outcome, Settings, Watch};
@@ -9,7 +10,7 @@ use veristate_model::syntax::{self, Item};
 use super::policy::{Policy, WARNINGS};
 use super::venue::Venue;
 use super::wording::Writer;
-use super::{RUNS_CUT_OFF, effort, results, slips};
+use super::{RUNS_CUT_OFF, effort, results, scenario, slips};
 use crate::load::{Declared, Input, ids, undecidable};
 use crate::narrate::Narrator;
 use crate::{
@@ -236,6 +237,15 @@ impl Task<'_> {
         };
         self.found.results.extend(results);
         self.found.assumptions.extend(runs_cut_off(&outcome));
+        let wanted = model
+            .requirements
+            .iter()
+            .filter(|&(id, _)| !settings.skipped.contains(&decide::Check::Requirement(id)));
+        let prose = wanted.flat_map(|(_, it)| scenario::prose(it, &narrator));
+        let mut told = BTreeSet::new();
+        self.found
+            .assumptions
+            .extend(prose.filter(|it| told.insert(it.location.as_ref().map(|at| at.span))));
         if self.policy.options.member.is_some() && !model.timed.is_empty() {
             let gist = "a model with time is searched by the first member alone";
             self.found.assumptions.push(Assumption::new("one-member", gist, gist.to_owned()));

@@ -8,6 +8,8 @@ pub mod effort;
 mod missed;
 mod policy;
 pub mod results;
+mod results;
+mod scenario;
 mod sentence;
 mod slips;
 mod summary;
@@ -23,6 +25,7 @@ use std::time::Instant;
 
 pub use batch::check_paths;
 pub use policy::{Policy, WARNINGS, contradictions, family};
+pub use scenario::SCENARIO_PROSE;
 pub use sentence::{Speaker, condition_text};
 pub use summary::Summary;
 use veristate_read::files::{DiskFiles, Files, MemoryFiles};

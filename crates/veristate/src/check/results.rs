@@ -95,10 +95,8 @@ fn undecided(id: &str, why: Undecided) -> Remark {
              that zones do not tell apart; no violation was found",
         )
         .with_hint("`reachable`, `leads to`, `repeatedly` and `within` are decided in a model with time"),
-        Undecided::Form(form) => {
-            Remark::new(format!("a requirement of the form `{form}` cannot be decided yet"))
-                .with_hint(format!("`--allow {}` leaves it out", super::family(id)))
-        }
+                Undecided::GuardFails => Remark::new("a guard of its diagram has no value where it is read").with_hint("look in the guards for a division by zero, or an index out of range"),
+Undecided::Lag(lag) => Remark::new(format!("on some run, one lifeline is more than {} of a loop ahead of another", words::count(lag, "round"))).with_hint("raise `option lag`; or, if nothing keeps the lifelines in step, give each its own diagram"),
     }
 }
 

@@ -4,6 +4,7 @@ use veristate_model::checked::{
     Branching, Expr, Fairness, Formula, Linear, Property, Requirement, Runs, Value,
 };
 
+use super::scenario;
 use crate::load::Places;
 use crate::narrate::Narrator;
 use crate::words;
@@ -27,7 +28,11 @@ pub fn condition_text(places: &Places, requirement: &Requirement, condition: &Ex
 impl Speaker<'_> {
     pub fn sentence(&self) -> String {
         let claim = self.claim();
-        match self.requirement.property.assumes_fairness() {
+        let is_fair = match &self.requirement.property {
+            Property::Scenario(it, modality) => scenario::claim(it, *modality).1,
+            other => other.assumes_fairness(),
+        };
+        match is_fair {
             true => format!("{claim}, assuming {}", self.fairness()),
             false => claim,
         }
@@ -72,7 +77,7 @@ impl Speaker<'_> {
             }
             Property::Ltl(formula) => format!("on every fair run, {}", self.clause(formula)),
             Property::Ctl(formula) => format!("from the start, {}", self.clause(formula)),
-            Property::Scenario(..) => words::one_line(&self.requirement.text),
+            Property::Scenario(it, modality) => scenario::claim(it, *modality).0,
         }
     }
 

@@ -6,6 +6,7 @@ use veristate_model::checked::{CheckedModel, EventId, ObjectId, TransitionId, Tr
 use veristate_read::{Diagram, DiagramKind};
 use veristate_semantics::Fault;
 
+use super::scenario::Teller;
 use super::slips::Slips;
 use crate::narrate::Narrator;
 use crate::{Related, Remark, words};
@@ -38,6 +39,7 @@ impl<'a> Writer<'a> {
 
     pub fn remark(&self, violated: &Violated) -> Remark {
         let last = violated.trace.as_ref().map(Trace::last);
+        let teller = |id| Teller::new(self, &self.model.requirements[id]);
         let remark = match (&violated.defect, violated.subject) {
             (Defect::Deadlock { blocked }, Subject::Vertex(state)) => {
                 self.deadlock(state, blocked, violated.trace.as_ref())
@@ -66,6 +68,11 @@ impl<'a> Writer<'a> {
             (Defect::Timelock { transitions }, subject) => {
                 self.timelock(&self.name(subject), transitions, violated.span)
             }
+            (Defect::Scenario(account), Subject::Requirement(id)) => {
+                return teller(id).broken(account, violated.trace.as_ref());
+            }
+            (Defect::IdleRule, Subject::Requirement(id)) => teller(id).idle_rule(),
+            (Defect::Unsent(arrow), Subject::Requirement(id)) => teller(id).unsent(*arrow),
             _ => self.of_a_step(violated),
         };
         Remark { location: Some(self.narrator.places.location(violated.span)), ..remark }

@@ -11,7 +11,8 @@ pub use arguments::{COMMAND_LINE, requirement_name};
 pub use declared::Declared;
 pub use machine::Machine;
 pub use places::Places;
-use veristate_model::syntax::{self, Item};
+use veristate_model::syntax::interaction::Interaction;
+use veristate_model::syntax::{self, Item, Name};
 use veristate_model::{Checked, Settings};
 use veristate_read::drawing::Text;
 use veristate_read::files::{Files, Refusal};
@@ -25,6 +26,7 @@ pub struct Input {
     pub file: String,
     pub places: Places,
     pub diagrams: Vec<Diagram>,
+    unselected: Vec<Diagram>,
     settings: Settings,
 }
 
@@ -61,7 +63,7 @@ impl Input {
             }
         };
         let places = Places::new(document.sources, document.elements);
-        let mut input = Self { file, places, diagrams, settings };
+        let mut input = Self { file, places, diagrams, unselected: Vec::new(), settings };
         if !faults.is_empty() {
             return Err(Unloaded::Invalid(input.refusal(&faults)));
         }
@@ -91,7 +93,21 @@ impl Input {
         // A constant may belong to another diagram or file. `Declared` sees that it belongs to some.
         let mut settings = self.settings.clone();
         settings.defines.retain(|(name, _)| declared::constants(model).any(|it| it == name.text));
-        veristate_model::check(model, &settings)
+        let beside = self.interactions().map(|(name, it)| Item::Scenario(name, it.clone()));
+        let beside: Vec<Item> = beside.collect();
+        if beside.is_empty() {
+            return veristate_model::check(model, &settings);
+        }
+        veristate_model::check(
+            &syntax::File { items: [&model.items[..], &beside].concat() },
+            &settings,
+        )
+    }
+
+    /// The sequence diagrams of the file, selected or not. Its machines and each other can name them.
+    pub fn interactions(&self) -> impl Iterator<Item = (Name, &Interaction)> {
+        let all = self.diagrams.iter().chain(&self.unselected);
+        all.filter_map(|it| Some((Name::new(&it.name, it.span), it.interaction.as_ref()?)))
     }
 
     /// `model` with the constants and variation points of the options written into it.
@@ -149,8 +165,12 @@ impl Input {
             let remark = Remark::new(format!("`{}` has no diagram `{wanted}`", self.file));
             return Err(self.invalid([remark.with_hint(self.choices())]));
         }
-        let all = std::mem::take(&mut self.diagrams).into_iter().enumerate();
-        self.diagrams = all.filter(|(index, it)| is_wanted(*index, it)).map(|it| it.1).collect();
+        for (index, diagram) in std::mem::take(&mut self.diagrams).into_iter().enumerate() {
+            match is_wanted(index, &diagram) {
+                true => self.diagrams.push(diagram),
+                false => self.unselected.push(diagram),
+            }
+        }
         Ok(())
     }
 }

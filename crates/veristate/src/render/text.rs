@@ -5,7 +5,7 @@ use veristate_decide::BuiltIn;
 
 use super::closing;
 use super::snippet::{Block, level};
-use crate::check::{INTENDED_END, RUNS_CUT_OFF, SIMILAR_TRIGGERS, family};
+use crate::check::{INTENDED_END, RUNS_CUT_OFF, SCENARIO_PROSE, SIMILAR_TRIGGERS, family};
 use crate::{
     CheckResult, Reduction, Remark, Report, Search, Severity, Status, Stopped, Trace, Verdict,
     words,
@@ -146,9 +146,12 @@ impl Page<'_> {
             let states = words::names(words::distinct(states), "and");
             notes.push(format!("{states} {verb} no way out, and {what}"));
         }
-        let loud = [RUNS_CUT_OFF, SIMILAR_TRIGGERS];
+        let loud = [RUNS_CUT_OFF, SCENARIO_PROSE, SIMILAR_TRIGGERS];
         for assumption in all.filter(|it| self.in_full || loud.contains(&it.kind)) {
-            let line = assumption.location.iter().map(|at| format!("line {}: ", at.line));
+            let line = assumption.location.iter().map(|at| match at.file == self.report.file {
+                true => format!("line {}: ", at.line),
+                false => format!("{}:{}: ", at.file, at.line),
+            });
             notes.push(line.collect::<String>() + &assumption.message);
         }
         notes.into_iter().map(|message| self.note(&Remark::new(message))).collect()

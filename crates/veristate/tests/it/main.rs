@@ -18,6 +18,7 @@ mod program;
 mod report;
 mod requirements;
 mod round_trip;
+mod scenarios;
 mod selection;
 mod serve;
 mod shell;

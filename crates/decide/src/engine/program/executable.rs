@@ -1,13 +1,15 @@
 //! A step program with its layout, and whoever is to run it.
 
-use veristate_ir::{Executor, Interpreter, Layout, Path, ProcedureId, Program};
+use veristate_ir::{Executor, Interpreter, Layout, Mark, Path, ProcedureId, Program};
 use veristate_model::checked::Value;
 
+use crate::engine::Transcripts;
 use crate::{Engine, Error};
 
 pub struct Executable {
     pub program: Program,
     pub layout: Layout,
+    pub transcripts: Transcripts,
     #[cfg(feature = "jit")]
     pub(super) engine: Engine,
     /// Present with [`Engine::Compiled`], where nothing is interpreted.
@@ -29,14 +31,19 @@ impl Executable {
         let layout = Layout::new(&program);
         let compile = || Labelled::compile(&Compiler::new(&program, &layout)?);
         let labelled = (engine == Engine::Compiled).then(compile).transpose();
-        Ok(Self { labelled: labelled.map_err(|_| Error::NoCompiler)?, program, layout, engine })
+        let labelled = labelled.map_err(|_| Error::NoCompiler)?;
+        Ok(Self { transcripts: transcripts(&program), labelled, program, layout, engine })
     }
 
     #[cfg(not(feature = "jit"))]
     pub fn new(program: Program, engine: Engine) -> Result<Self, Error> {
         match engine {
             Engine::Compiled => Err(Error::NoCompiler),
-            _ => Ok(Self { layout: Layout::new(&program), program }),
+            _ => Ok(Self {
+                layout: Layout::new(&program),
+                transcripts: transcripts(&program),
+                program,
+            }),
         }
     }
 
@@ -47,6 +54,10 @@ impl Executable {
         }
         Runner::Interpreter(Interpreter::new(&self.program))
     }
+}
+
+fn transcripts(program: &Program) -> Transcripts {
+    Transcripts::new(program.marks.values().any(|it| matches!(it, Mark::Exchange(..))))
 }
 
 impl Runner<'_> {

@@ -26,6 +26,8 @@ pub(super) struct Groups {
     pub work: Vec<Work>,
     pub actors: Vec<Option<Actor>>,
     pub step_conditions: Vec<ConditionId>,
+    /// The last word of a successor is the number of its step's transcript.
+    pub transcribes: bool,
 }
 
 impl Groups {
@@ -52,9 +54,13 @@ impl Groups {
         groups
     }
 
-    /// The steps alone, by rule. A state has so many `words`: those of a packed one, or all.
+    /// The steps alone, by rule. A state has so many `words`, which are those of a packed one or all;
+    /// or all and one more, if transcripts are kept.
     pub fn of_steps(executable: &Executable, model: &CheckedModel, words: usize) -> Self {
-        let mut groups = Self::empty(&executable.layout, words);
+        let Executable { layout, transcripts, .. } = executable;
+        let transcribes = transcripts.words() > 0;
+        let words = if transcribes { layout.all_words + 1 } else { words };
+        let mut groups = Self { transcribes, ..Self::empty(layout, words) };
         groups.add_steps(executable, model, Grouping::ByRule);
         groups
     }
@@ -66,7 +72,13 @@ impl Groups {
             bits: it.bits.count,
         });
         let shape = Shape { words, parts: parts.collect(), groups: Vec::new() };
-        Self { shape, work: Vec::new(), actors: Vec::new(), step_conditions: Vec::new() }
+        Self {
+            shape,
+            work: Vec::new(),
+            actors: Vec::new(),
+            step_conditions: Vec::new(),
+            transcribes: false,
+        }
     }
 
     /// Conditions that read the same parts go together.

@@ -18,7 +18,7 @@ impl Executable {
         Lettered {
             actors: space.steps.groups.actors.iter().copied().chain([None]).collect(),
             states: Box::new(space),
-            letter_words: Letter::words(conditions.len()),
+            letter_words: Letter::words(conditions.len()) + self.transcripts.words(),
             instant_expiries: 0..0,
             progress: None,
         }
@@ -29,15 +29,16 @@ impl Executable {
         model: &CheckedModel,
         conditions: &[usize],
     ) -> LetteredSpace<'_> {
-        let Executable { program, layout, .. } = self;
+        let Executable { program, layout, transcripts, .. } = self;
         let conditions: Vec<_> = conditions.iter().map(|&it| ConditionId(it as u32)).collect();
         let asks_of_steps = conditions.iter().any(|&id| program.conditions[id].on_step);
         let words = if asks_of_steps { layout.all_words } else { layout.state_words };
         let groups = Groups::of_steps(self, model, words);
 
-        let letter_words = Letter::words(conditions.len());
+        let letter_words = Letter::words(conditions.len()) + transcripts.words();
         let mut shape = Shape { words: layout.state_words + letter_words, ..groups.shape.clone() };
         shape.parts.extend(Letter::parts(conditions.len(), layout.state_words));
+        shape.parts.extend(transcripts.part(shape.words));
         shape.groups.push(Group { tier: u8::MAX, ..Group::default() });
         let procedures = conditions.iter().map(|&id| program.conditions[id].procedure);
         let mut asked = parts_of(program, layout, procedures);
@@ -49,7 +50,7 @@ impl Executable {
         }
         LetteredSpace {
             #[cfg(feature = "jit")]
-            code: super::truth::TruthCode::new(self, &conditions, words),
+            code: super::truth::TruthCode::new(self, &conditions, groups.shape.words),
             steps: ProgramSpace::new(self, Goals::none(), Box::new(|_| Vec::new()), groups),
             shape,
             conditions,
@@ -146,6 +147,11 @@ impl Letterer<'_> {
         into.failed.extend(&made.failed);
         into.touched.extend(&made.touched);
         let lettered = &mut into.states.words_mut()[first..];
+        if steps.groups.transcribes {
+            for (own, state) in lettered.chunks_exact_mut(shape.words).zip(made.states.iter()) {
+                own[shape.words - 1] = state[state.len() - 1];
+            }
+        }
         let mut note = |step: usize, position: usize, fails: bool| {
             let letter = &mut lettered[step * shape.words + layout.state_words..];
             Letter::note(letter, position, fails);

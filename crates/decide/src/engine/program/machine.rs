@@ -43,6 +43,8 @@ impl<'a> MachineCode<'a> {
         let statements = |work| Footprint::of(program, procedures(program, work)).statements;
         let warm_up = |work| match (work, executable.engine) {
             (&Work::Rest, _) | (_, Engine::Interpreter | Engine::Reference) => None,
+            // Bare machine code keeps no marks.
+            _ if groups.transcribes => None,
             (_, Engine::Compiled) => Some(0),
             (_, Engine::Auto) => Some(WARM_UP + WARM_UP_FOR_A_STATEMENT * statements(work)),
         };

@@ -59,6 +59,10 @@ impl<'a> OneByOne<'a> {
             Ok(slots) => {
                 let mut state = vec![0; self.space.groups.shape.words];
                 self.space.executable.layout.pack_into(&slots, &mut state);
+                if self.space.groups.transcribes {
+                    state.pop();
+                    state.extend(self.space.executable.transcripts.word(&step.exchanges));
+                }
                 into.push(source, &state);
                 step.facts.into_iter().for_each(|fact| self.raise(source, Goal::Fact(fact), into));
                 self.ask(&self.space.groups.step_conditions, source, &slots, into);

@@ -44,6 +44,9 @@ impl<'a> TruthCode<'a> {
     /// `None` where there can be no machine code.
     fn compile(&self) -> Option<Vec<Bare>> {
         let Executable { program, layout, .. } = self.executable;
+        if self.words > layout.all_words {
+            return None;
+        }
         let compiler = Compiler::new(program, layout).ok()?;
         let compile = |&id: &ConditionId| {
             let procedures = vec![program.conditions[id].procedure];

@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, MutexGuard};
 
 use indexmap::IndexSet;
 use veristate_model::checked::{ObjectId, VertexId};
-use veristate_model::run::{Snapshot, Violation};
+use veristate_model::run::{Exchange, Snapshot, Violation};
 use veristate_search::{
     GoalSet, GroupId, Limits, NextState, Shape, States, Stop, Successors, Worker,
 };
@@ -16,7 +16,7 @@ use veristate_zones::TimedSystem;
 
 use super::{
     Actor, Backend, Condition, Goal, Goals, Grouping, Letter, Lettered, Move, Space, Stepper,
-    Telling, waiting,
+    Telling, Transcripts, waiting,
 };
 pub(crate) use timed::{frame_of, timing_of};
 
@@ -27,11 +27,13 @@ pub struct Reference<'m> {
     system: System<'m>,
     conditions: &'m [Condition],
     met: Mutex<IndexSet<Arc<SystemState>>>,
+    transcripts: Transcripts,
 }
 
 impl<'m> Reference<'m> {
     pub fn new(system: System<'m>, conditions: &'m [Condition]) -> Self {
-        Self { system, conditions, met: Mutex::default() }
+        let transcripts = Transcripts::new(!system.model().overheard.is_empty());
+        Self { system, conditions, met: Mutex::default(), transcripts }
     }
 
     fn met(&self) -> MutexGuard<'_, IndexSet<Arc<SystemState>>> {
@@ -146,7 +148,7 @@ impl Backend for Reference<'_> {
         let actors: Vec<_> = Actor::all(self.system.model()).map(Some).chain([None]).collect();
         let states =
             ReferenceSpace::new(self, Goals::none(), actors.clone(), Some(conditions.to_vec()));
-        let letter_words = Letter::words(conditions.len());
+        let letter_words = states.shape.words - 1;
         Lettered {
             states: Box::new(states),
             letter_words,
@@ -158,6 +160,10 @@ impl Backend for Reference<'_> {
 
     fn timed<'a>(&'a self, telling: Telling<'a>) -> Box<dyn TimedSystem + 'a> {
         Box::new(timed::ReferenceSystem::new(self, telling))
+    }
+
+    fn transcripts(&self) -> &Transcripts {
+        &self.transcripts
     }
 
     fn stepper(&self) -> Box<dyn Stepper + '_> {
@@ -200,21 +206,22 @@ impl<'a> ReferenceSpace<'a> {
         actors: Vec<Option<Actor>>,
         letter: Option<Vec<usize>>,
     ) -> Self {
-        let mut shape = Shape::opaque(1 + Letter::words(letter.as_ref().map_or(0, Vec::len)), 1);
+        let words = |it: &Vec<_>| Letter::words(it.len()) + reference.transcripts.words();
+        let mut shape = Shape::opaque(1 + letter.as_ref().map_or(0, words), 1);
         shape.groups = vec![shape.groups[0].clone(); actors.len()];
         Self { reference, goals, shape, actors, letter }
     }
 
     fn add(&self, source: u32, step: Move, into: &mut Successors) {
         match &step.outcome {
-            Ok(state) => into.push(source, &self.with_letter(state, &step.goals)),
+            Ok(state) => into.push(source, &self.with_letter(state, &step.goals, &step.exchanges)),
             Err(_) => into.fail(source),
         }
         self.raise(source, step.goals, into);
     }
 
-    /// The state as a step with these `goals` leaves it.
-    fn with_letter(&self, state: &[u64], goals: &[Goal]) -> Vec<u64> {
+    /// The state as a step with these `goals` and `exchanges` leaves it.
+    fn with_letter(&self, state: &[u64], goals: &[Goal], exchanges: &[Exchange]) -> Vec<u64> {
         let mut lettered = vec![state[0]];
         if let Some(conditions) = &self.letter {
             let mut stepper = self.reference;
@@ -222,6 +229,7 @@ impl<'a> ReferenceSpace<'a> {
                 conditions,
                 &[goals, &stepper.conditions(state)].concat(),
             ));
+            lettered.extend(self.reference.transcripts.word(exchanges));
         }
         lettered
     }
@@ -231,7 +239,7 @@ impl<'a> ReferenceSpace<'a> {
         for (source, state) in (0..).zip(from.iter()) {
             let nothing = Some(&Story::default());
             let goals = answers(system, conditions, &self.reference.unpack(state), nothing);
-            into.push(source, &self.with_letter(state, &goals));
+            into.push(source, &self.with_letter(state, &goals, &[]));
         }
     }
 

@@ -1,6 +1,6 @@
 //! The reference semantics as a timed system. A timer's position in its state is its clock.
 
-use veristate_model::run::{Cause, Countdown, Timer};
+use veristate_model::run::{Cause, Countdown, Exchange, Timer};
 use veristate_search::{GoalSet, Limits, States, Stop};
 use veristate_semantics::{self as semantics, Story, System, SystemState};
 use veristate_zones::{
@@ -26,12 +26,12 @@ impl<'a> ReferenceSystem<'a> {
         let Reference { system, conditions, .. } = self.reference;
         let mut location = Location::default();
         for (actor, step) in self.reference.steps(from, limits)? {
-            let Move { label, outcome, goals, timing, is_instant, .. } = step;
+            let Move { label, outcome, goals, exchanges, timing, is_instant } = step;
             let group = self.cast.group(actor, is_instant && !label.cause.holds_time_still());
             self.raise(&goals, timing.guard, &mut location);
             location.steps.push(match outcome {
                 Ok(target) => {
-                    let letter = self.letter(&target, &goals);
+                    let letter = self.letter(&target, &goals, &exchanges);
                     Step { group, target: Some(target.into()), timing, letter }
                 }
                 Err(_) => Step::failing(group, timing.guard),
@@ -49,7 +49,7 @@ impl<'a> ReferenceSystem<'a> {
                 group: self.cast.stay(),
                 target: Some(packed.into()),
                 timing: Timing { guard: Guard::Always, carried },
-                letter: self.letter(packed, &goals),
+                letter: self.letter(packed, &goals, &[]),
             });
         }
         Ok(location)
@@ -62,11 +62,12 @@ impl<'a> ReferenceSystem<'a> {
     }
 
     /// Of a step to `target` that meets these goals.
-    fn letter(&self, target: &[u64], of_step: &[Goal]) -> Words {
+    fn letter(&self, target: &[u64], of_step: &[Goal], exchanges: &[Exchange]) -> Words {
         let Telling::Letters(asked) = self.telling else { return Words::new() };
         let Reference { system, conditions, .. } = self.reference;
         let of_state = answers(system, conditions, &self.reference.unpack(target), None);
-        Letter::of_goals(asked, &[of_step, &of_state].concat()).into()
+        let letter = Letter::of_goals(asked, &[of_step, &of_state].concat());
+        letter.into_iter().chain(self.reference.transcripts.word(exchanges)).collect()
     }
 }
 

@@ -147,9 +147,28 @@ impl<'a> Resolver<'_, 'a> {
             self.note(ProseKind::Result, &message.label.words);
         }
         let channel = self.channel(sender, receiver, topic);
+        self.require_one_spelling(&channel, message.span)?;
         let channel = self.join_alphabet(channel);
         let arrow = Arrow { channel, sender, receiver, arguments, span: message.span };
         Ok(Fragment::Message(self.scenario.arrows.push(arrow)))
+    }
+
+    /// A found message may be the environment's, and one message cannot be two events of a lifeline.
+    fn require_one_spelling(&mut self, channel: &Channel, span: Span) -> Outcome<()> {
+        let sender = match channel.sender {
+            None => Some(Party::Environment),
+            Some(Party::Environment) => None,
+            Some(_) => return Ok(()),
+        };
+        let twin = self.scenario.channel(&Channel { sender, ..channel.clone() });
+        let Some(other) = self.scenario.arrows.values().find(|it| Some(it.channel) == twin) else {
+            return Ok(());
+        };
+        let error =
+            Diagnostic::error(span, "this message is drawn both as found and as an actor's")
+                .with_hint("draw it the same way everywhere")
+                .with_related(other.span, "the other way");
+        Err(self.names.report().add(error))
     }
 
     fn channel(&self, from: Option<LifelineId>, to: Option<LifelineId>, topic: Topic) -> Channel {
