@@ -12,32 +12,34 @@ pub struct Events<'a> {
     pub scenario: &'a Scenario,
     /// `None` where names are mere text.
     pub model: Option<&'a CheckedModel>,
+    /// What stands on each side of a name.
+    pub quote: &'static str,
 }
 
 impl Events<'_> {
     /// Such as "`atm` sends `verify(true)` to `bank`".
     pub fn clause(&self, event: &Event) -> String {
-        let channel = &self.scenario.channels[event.channel];
+        let (channel, quote) = (&self.scenario.channels[event.channel], self.quote);
         let (own, verb, preposition, other) = match event.end {
             MessageEnd::Sending => (&channel.sender, "sends", "to", &channel.receiver),
             MessageEnd::Receipt => (&channel.receiver, "receives", "from", &channel.sender),
         };
         let what = match (&channel.topic, self.label(event)) {
             (Topic::Reply(_), (name, values)) => match values.first() {
-                Some(result) => format!("the reply `{result}` of `{name}`"),
-                None => format!("the reply of `{name}`"),
+                Some(result) => format!("the reply {quote}{result}{quote} of {quote}{name}{quote}"),
+                None => format!("the reply of {quote}{name}{quote}"),
             },
             (_, (name, _)) if name.is_empty() => "a message with no label".to_owned(),
-            (_, (name, values)) if values.is_empty() => format!("`{name}`"),
-            (_, (name, values)) => format!("`{name}({})`", values.join(", ")),
+            (_, (name, values)) if values.is_empty() => format!("{quote}{name}{quote}"),
+            (_, (name, values)) => format!("{quote}{name}({}){quote}", values.join(", ")),
         };
-        let other = self.party(other).map(|it| format!(" {preposition} `{it}`"));
+        let other = self.party(other).map(|it| format!(" {preposition} {quote}{it}{quote}"));
         let own = self.party(own).expect("an open end is no event");
-        format!("`{own}` {verb} {what}{}", other.unwrap_or_default())
+        format!("{quote}{own}{quote} {verb} {what}{}", other.unwrap_or_default())
     }
 
     /// The name of its message, and its arguments unless all are open.
-    pub fn label(&self, event: &Event) -> (String, Vec<String>) {
+    fn label(&self, event: &Event) -> (String, Vec<String>) {
         let topic = &self.scenario.channels[event.channel].topic;
         let (model, declared) = match (topic, self.model) {
             (Topic::Text(text), _) => return (words::one_line(text), Vec::new()),
@@ -56,7 +58,7 @@ impl Events<'_> {
     }
 
     /// `None` for the open end of a found or a lost message.
-    pub fn party(&self, party: &Option<Party>) -> Option<&str> {
+    fn party(&self, party: &Option<Party>) -> Option<&str> {
         let lifeline =
             self.scenario.lifelines.values().find(|it| Some(&it.party) == party.as_ref())?;
         Some(match (&lifeline.party, self.model) {

@@ -40,6 +40,7 @@ use self::chart::Chart;
 use self::constants::Memo;
 use self::declarations::{Declarations, MachineId};
 use self::hierarchy::Hierarchy;
+pub use self::options::variations;
 use self::report::{Outcome, Report};
 pub use self::scenario::scenario_of_text;
 use self::scope::{Meaning, Scope};

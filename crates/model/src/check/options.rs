@@ -7,6 +7,14 @@ use crate::syntax::Name;
 
 const NAMES: [&str; 4] = ["environment", "regions", "fairness", "lag"];
 
+/// The options with these names and values, where there is no model.
+pub fn variations(given: &[(Name, Name)]) -> Result<Options, Vec<Diagnostic>> {
+    let (mut options, mut report) = (Options::default(), Report::default());
+    let outcome =
+        given.iter().try_for_each(|(name, value)| set(&mut options, name, value, &mut report));
+    outcome.map(|()| options).map_err(|_| report.finish())
+}
+
 pub(super) fn set(
     options: &mut Options,
     name: &Name,

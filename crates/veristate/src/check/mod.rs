@@ -8,7 +8,6 @@ pub mod effort;
 mod missed;
 mod policy;
 pub mod results;
-mod results;
 mod scenario;
 mod sentence;
 mod slips;

@@ -202,6 +202,6 @@ impl<'a> Teller<'a> {
     }
 
     fn events(&self) -> Events<'a> {
-        Events { scenario: self.scenario, model: Some(self.writer.model) }
+        Events { scenario: self.scenario, model: Some(self.writer.model), quote: "`" }
     }
 }

@@ -1,14 +1,14 @@
-//! Büchi automata for other tools, of a formula or of a requirement.
+//! Büchi automata for other tools, of a formula, a requirement or a sequence diagram.
 
 use std::path::Path;
 
 use veristate_decide::{Propositions, too_large};
 use veristate_logic::{Buchi, Ltl, translate};
-use veristate_model::checked::{CheckedModel, Requirement};
+use veristate_model::checked::{CheckedModel, Property, Requirement};
 use veristate_model::{Diagnostic, did_you_mean};
 use veristate_read::files::DiskFiles;
 
-use super::{Export, Notation, bare};
+use super::{Export, Notation, bare, scenario};
 use crate::check::condition_text;
 use crate::guard::guarded;
 use crate::load::{COMMAND_LINE, Input, Machine};
@@ -20,8 +20,11 @@ use crate::{Options, Remark, Report, Script, words};
 pub enum AutomatonOf {
     /// Those on which this formula of LTL holds. With no model, its conditions are mere text.
     Formula(String),
-    /// Those that break the requirement of this name, fair or not.
+    /// Those that break the requirement of this name, fair or not. For one on a sequence diagram, as
+    /// [`Scenario`](Self::Scenario).
     Requirement(String),
+    /// Those that begin with a trace of the sequence diagram of this name.
+    Scenario(String),
 }
 
 /// An automaton, with the words for its header.
@@ -72,22 +75,37 @@ pub fn export_automaton(
             (AutomatonOf::Requirement(name), Some(path)) => {
                 of_file(&load(path, options)?, Some(name), notation)
             }
-            (AutomatonOf::Requirement(name), None) => {
+            (AutomatonOf::Scenario(name), Some(path)) => {
+                scenario::named(&load(path, options)?, name, notation)
+            }
+            (AutomatonOf::Requirement(name) | AutomatonOf::Scenario(name), None) => {
                 refused(Remark::new(format!("there is no file to look for `{name}` in")))
             }
         }
     })?
 }
 
-/// With no name, of the only requirement that has an automaton.
+/// With no name, of the only requirement that has an automaton; or, in a file that states none, of
+/// its sequence diagrams.
 pub(super) fn of_file(
     input: &Input,
     name: Option<&str>,
     notation: Notation,
 ) -> Result<Export, Box<Report>> {
-    let Machine { model, .. } = input.machine()?;
-    let requirement = chosen(&model, name, &input.file).map_err(|it| input.invalid([it]))?;
-    Ok(of_requirement(input, requirement, false)?.export(notation))
+    if name.is_none() && !input.has_requirements() {
+        if scenario::sequences(input).next().is_some() {
+            return scenario::of_all(input, notation);
+        } else if let [only] = Vec::from_iter(input.imported_scenarios())[..] {
+            return scenario::named(input, &only.text, notation);
+        }
+    }
+    let machine = input.machine()?;
+    let requirement =
+        chosen(&machine.model, name, &input.file).map_err(|it| input.invalid([it]))?;
+    match &requirement.property {
+        Property::Scenario(diagram, _) => scenario::of_model(input, &machine, diagram, notation),
+        _ => Ok(of_requirement(input, requirement, false)?.export(notation)),
+    }
 }
 
 fn chosen<'m>(
@@ -96,9 +114,12 @@ fn chosen<'m>(
     file: &str,
 ) -> Result<&'m Requirement, Remark> {
     let all = || model.requirements.values();
-    let fitting = Vec::from_iter(all().filter(|it| it.property.ltl().is_some()));
+    let fits = |it: &Property| it.ltl().is_some() || matches!(it, Property::Scenario(..));
+    let fitting = Vec::from_iter(all().filter(|it| fits(&it.property)));
     let choices = match words::names(fitting.iter().map(|it| &it.name), "or") {
-        names if names.is_empty() => "give a formula with `--ltl`".to_owned(),
+        names if names.is_empty() => {
+            "give a formula with `--ltl`, or a sequence diagram with `--scenario`".to_owned()
+        }
         names => format!("give `--requirement` {names}, or a formula with `--ltl`"),
     };
     match (name, &fitting[..]) {
@@ -109,7 +130,7 @@ fn chosen<'m>(
         (None, [only]) => Ok(only),
         (None, _) => {
             let count = words::count(fitting.len(), "requirement");
-            Err(Remark::new(format!("`{file}` has {count} that LTL can say")).with_hint(choices))
+            Err(Remark::new(format!("`{file}` has {count} with an automaton")).with_hint(choices))
         }
     }
 }

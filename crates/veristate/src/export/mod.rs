@@ -2,6 +2,7 @@
 
 mod automaton;
 mod bare;
+mod scenario;
 
 use std::fmt;
 use std::path::Path;
@@ -105,7 +106,8 @@ pub struct Export {
 ///
 /// What a picture cannot say goes into `veristate:` comments, so the text gets the file's verdicts.
 /// The language of another checker takes one machine, with its requirements and a map back. An
-/// automaton is that of the only requirement which has one; [`export_automaton`] takes a choice.
+/// automaton is that of the only requirement which has one, or else of each sequence diagram;
+/// [`export_automaton`] takes a choice.
 ///
 /// # Errors
 /// If the file cannot be understood, or has no state machine, or one that `notation` cannot hold.

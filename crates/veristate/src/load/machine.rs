@@ -1,8 +1,10 @@
 //! The one state machine of a file, for the commands that work on one.
 
-use veristate_model::Severity;
+use veristate_model::checked::scenario::Scenario;
 use veristate_model::checked::{CheckedModel, Expr, ObjectId, Type};
 use veristate_model::run::Message;
+use veristate_model::syntax::Name;
+use veristate_model::{Checked, Settings, Severity};
 use veristate_read::{Diagram, DiagramKind};
 
 use super::Input;
@@ -19,6 +21,17 @@ pub struct Machine {
 
 impl Input {
     pub fn machine(&self) -> Result<Machine, Box<Report>> {
+        Ok(self.machine_with(self.settings.clone())?.0)
+    }
+
+    /// With one of its [imported scenarios](Self::imported_scenarios) in its terms.
+    pub fn machine_with_scenario(&self, name: &Name) -> Result<(Machine, Scenario), Box<Report>> {
+        let settings = Settings { scenarios: vec![name.clone()], ..self.settings.clone() };
+        let (machine, mut scenarios) = self.machine_with(settings)?;
+        Ok((machine, scenarios.remove(0)))
+    }
+
+    fn machine_with(&self, settings: Settings) -> Result<(Machine, Vec<Scenario>), Box<Report>> {
         let mut machines =
             self.diagrams.iter().enumerate().filter_map(|(at, it)| Some((at, it.model.as_ref()?)));
         let (first, second) = (machines.next(), machines.next());
@@ -26,7 +39,8 @@ impl Input {
             let remark = Remark::new(format!("`{}` has several state machines", self.file));
             return Err(self.invalid([remark.with_hint(self.choices())]));
         }
-        let checked = first.map(|(_, model)| self.elaborate(model)).unwrap_or_default();
+        let checked =
+            first.map(|(_, model)| self.elaborate_with(model, settings)).unwrap_or_default();
         let drawn =
             self.diagrams.iter().enumerate().filter(|(at, _)| first.is_none_or(|it| it.0 == *at));
         let said = drawn.flat_map(|(_, it)| &it.diagnostics).chain(&checked.diagnostics);
@@ -43,7 +57,8 @@ impl Input {
                 self.invalid([Remark::new(format!("`{}` has no state machine", self.file))])
             );
         };
-        Ok(Machine { diagram, model, watches: checked.watches, deliveries: checked.deliveries })
+        let Checked { watches, deliveries, scenarios, .. } = checked;
+        Ok((Machine { diagram, model, watches, deliveries }, scenarios))
     }
 
     /// An ill-formed model passes: it can be written or drawn, and is as ill-formed afterwards.

@@ -13,7 +13,7 @@ pub use machine::Machine;
 pub use places::Places;
 use veristate_model::syntax::interaction::Interaction;
 use veristate_model::syntax::{self, Item, Name};
-use veristate_model::{Checked, Settings};
+use veristate_model::{Checked, Settings, checked};
 use veristate_read::drawing::Text;
 use veristate_read::files::{Files, Refusal};
 use veristate_read::{Diagram, Unread};
@@ -90,8 +90,11 @@ impl Input {
 
     /// Checks the names, types and well-formedness of one diagram's model.
     pub fn elaborate(&self, model: &syntax::File) -> Checked {
+        self.elaborate_with(model, self.settings.clone())
+    }
+
+    fn elaborate_with(&self, model: &syntax::File, mut settings: Settings) -> Checked {
         // A constant may belong to another diagram or file. `Declared` sees that it belongs to some.
-        let mut settings = self.settings.clone();
         settings.defines.retain(|(name, _)| declared::constants(model).any(|it| it == name.text));
         let beside = self.interactions().map(|(name, it)| Item::Scenario(name, it.clone()));
         let beside: Vec<Item> = beside.collect();
@@ -108,6 +111,25 @@ impl Input {
     pub fn interactions(&self) -> impl Iterator<Item = (Name, &Interaction)> {
         let all = self.diagrams.iter().chain(&self.unselected);
         all.filter_map(|it| Some((Name::new(&it.name, it.span), it.interaction.as_ref()?)))
+    }
+
+    /// The names of the sequence diagrams that its models import.
+    pub fn imported_scenarios(&self) -> impl Iterator<Item = &Name> {
+        self.items()
+            .filter_map(|it| if let Item::Scenario(name, _) = it { Some(name) } else { None })
+    }
+
+    pub fn has_requirements(&self) -> bool {
+        self.items().any(|it| matches!(it, Item::Check(_)))
+    }
+
+    fn items(&self) -> impl Iterator<Item = &Item> {
+        self.diagrams.iter().flat_map(|it| &it.model).flat_map(|model| &model.items)
+    }
+
+    /// The variation points of the options, for what has no model.
+    pub fn variations(&self) -> Result<checked::Options, Box<Report>> {
+        veristate_model::variations(&self.settings.options).map_err(|faults| self.refusal(&faults))
     }
 
     /// `model` with the constants and variation points of the options written into it.

@@ -18,6 +18,7 @@ mod program;
 mod report;
 mod requirements;
 mod round_trip;
+mod scenario_automata;
 mod scenarios;
 mod selection;
 mod serve;

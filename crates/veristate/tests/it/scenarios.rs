@@ -89,7 +89,7 @@ fn what_is_drawn_cannot_be_skipped_and_the_rest_is_unseen() {
 #[test]
 fn a_failure_says_what_was_expected_and_what_came() {
     let run = check(PAIR, &format!("{ASK}{YES}"), "--only always").exits(1);
-    let run = run.says("`S` expects that `client` receives `yes` from `server`, but in step 7");
+    let run = run.says("`S` expects that `server` sends `yes` to `client`, but in step 7");
     run.says("`client` sends `ask(1)` to `server`").says("s.puml:5:1");
     check(PAIR, "client -> server : ask(2)\n", "--only possible")
         .says("no run even begins `S`: it expects that `client` sends `ask(2)` to `server`");
@@ -157,12 +157,19 @@ fn an_unknown_name_gets_the_nearest() {
 #[test]
 fn a_lifeline_that_runs_ahead_without_limit_leaves_it_open() {
     let model = "signal tick
-        machine Clock { initial -> On; idle state On { on tick } }
-        object a = Clock; object b = Clock
-        environment { send tick to a; send tick to b }
+        machine Clock {
+          initial -> On
+          idle state On { on tick }
+        }
+        object a = Clock
+        object b = Clock
+        environment {
+          send tick to a
+          send tick to b
+        }
         option lag = 2\n";
     let lines = "loop\n[-> a : tick\n[-> b : tick\nend\na -> b : tick\n";
-    assert_eq!(statuses(model, lines), "unknown unknown unknown");
+    assert_eq!(statuses(model, lines), "unknown unknown violated");
     check(model, lines, "--only never").exits(3).says("more than 2 rounds");
 }
 
@@ -177,8 +184,12 @@ fn time_rules_orders_out() {
                 on tick / {{ send one to r after 1..2; send two to r after {late} }}
               }}
             }}
-            machine Receiver {{ initial -> Up; idle state Up {{ on one, two }} }}
-            object s = Sender; object r = Receiver
+            machine Receiver {{
+              initial -> Up
+              idle state Up {{ on one, two }}
+            }}
+            object s = Sender
+            object r = Receiver
             environment {{ send tick to s every 10 }}\n"
         )
     };

@@ -224,6 +224,9 @@ pub struct ExportArguments {
     /// Write the automaton of the runs that break this requirement
     #[arg(long, value_name = "NAME", group = "automaton")]
     pub requirement: Option<String>,
+    /// Write the automaton of the traces of this sequence diagram
+    #[arg(long, value_name = "NAME", group = "automaton")]
+    pub scenario: Option<String>,
     /// Write to this file, and not to standard output
     #[arg(short, long, value_name = "OUT")]
     pub output: Option<PathBuf>,

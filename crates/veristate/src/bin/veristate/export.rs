@@ -8,9 +8,10 @@ use crate::arguments::ExportArguments;
 use crate::output;
 
 pub fn run(arguments: ExportArguments) -> io::Result<Verdict> {
-    let ExportArguments { file, to, ltl, requirement, output, nets, reading } = arguments;
+    let ExportArguments { file, to, ltl, requirement, scenario, output, nets, reading } = arguments;
     let options = nets.add_to(reading.into_options());
-    let export = match ltl.map(AutomatonOf::Formula).or(requirement.map(AutomatonOf::Requirement)) {
+    let of = ltl.map(AutomatonOf::Formula).or(requirement.map(AutomatonOf::Requirement));
+    let export = match of.or(scenario.map(AutomatonOf::Scenario)) {
         Some(of) => veristate::export_automaton(file.as_deref(), &of, to, &options),
         None => veristate::export(file.expect("only a formula needs no file"), to, &options),
     };
