@@ -144,17 +144,27 @@ pub(crate) fn legible(words: &str) -> String {
 fn evenly_wrapped(words: &str, style: Style, limit: i32) -> Vec<Line> {
     let fewest = wrapped(words, style, limit);
     let even = style.measure(words) as i32 / fewest.len() as i32;
-    let longest_word = words.split(' ').map(|it| style.measure(it) as i32 + 1).max().unwrap_or(0);
+    let longest_word = unbreakable(words).map(|it| style.measure(it) as i32 + 1).max().unwrap_or(0);
     let limits = (even.max(longest_word)..limit).step_by(12).take_while(|_| fewest.len() > 1);
     let narrower = limits.map(|it| wrapped(words, style, it)).find(|it| it.len() <= fewest.len());
     narrower.unwrap_or(fewest)
+}
+
+/// The parts between the spaces at which a line may end: none just inside a bracket.
+fn unbreakable(words: &str) -> impl Iterator<Item = &str> {
+    let is_break = move |&at: &usize| {
+        !words[..at].ends_with(['[', '(']) && !words[at + 1..].starts_with([']', ')'])
+    };
+    let ends = words.match_indices(' ').map(|it| it.0).filter(is_break).chain([words.len()]);
+    let mut start = 0;
+    ends.map(move |end| &words[std::mem::replace(&mut start, end + 1)..end])
 }
 
 /// Breaks at spaces. A word is broken only if it is far wider than `limit`, as in Chinese.
 fn wrapped(words: &str, style: Style, limit: i32) -> Vec<Line> {
     let limit = limit as f32;
     let mut lines = vec![(String::new(), 0.0)];
-    for word in words.split(' ') {
+    for word in unbreakable(words) {
         let width = style.measure(word);
         let (line, used) = lines.last_mut().expect("there is a line");
         if !line.is_empty() && *used + style.advance(' ') + width > limit {

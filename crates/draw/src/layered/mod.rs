@@ -15,7 +15,7 @@ mod tracks;
 
 pub(crate) use ports::width_for;
 
-use crate::geometry::{Point, Size};
+use crate::geometry::{Point, Rect, Size};
 use crate::text::Align;
 
 /// The least distance between two lines that meet one side of a node.
@@ -40,6 +40,8 @@ pub(crate) struct Node {
     pub annex: Size,
     /// Whether lines may meet its left and its right side.
     pub open_flanks: [bool; 2],
+    /// It may be made a little wider, if that straightens a line.
+    pub is_elastic: bool,
     pub pin: Option<Side>,
     /// Nodes start out from left to right by this number.
     pub position: usize,
@@ -81,8 +83,7 @@ pub(crate) struct End {
 
 pub(crate) struct Arrangement {
     pub size: Size,
-    /// The top left corner of each node.
-    pub nodes: Vec<Point>,
+    pub nodes: Vec<Rect>,
     pub links: Vec<Course>,
 }
 
@@ -102,7 +103,15 @@ pub(crate) fn arrange(graph: &Graph) -> Option<Arrangement> {
 impl Node {
     pub fn point(position: usize) -> Self {
         let (size, annex) = Default::default();
-        Self { size, outline: Outline::Point, annex, open_flanks: [false; 2], pin: None, position }
+        Self {
+            size,
+            outline: Outline::Point,
+            annex,
+            open_flanks: [false; 2],
+            is_elastic: false,
+            pin: None,
+            position,
+        }
     }
 }
 

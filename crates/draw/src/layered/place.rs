@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::ports::Edges;
 use super::rows::{Item, Rows, Segment};
 use super::simplex::{Program, Variable};
 use super::{Outline, Side, ports};
@@ -12,34 +13,57 @@ use crate::text::Align;
 const ACROSS: i64 = 60;
 const OFF_MIDDLE: i64 = 12;
 const WIDTH: i64 = 10;
+/// And of a box that grows, which pays only to straighten a short way across.
+const GROWTH: i64 = 90;
+
+const MOST_GROWTH: i32 = 30;
 
 const SHORT: i32 = 22;
 /// The most segments.
-const WORTH_A_SECOND_TRY: usize = 1000;
+const WORTH_MORE_TRIES: usize = 1000;
 
 /// Sets the `x` of every item and port, and gives the width of it all.
 pub(super) fn across(rows: &mut Rows, reserved: i32) -> i32 {
     turn_labels_outwards(rows);
-    let width = solve(rows, reserved, |_| 1);
-    // A short way across looks like a slip of the pen, so a second try adds those to longer ways.
+    let mut urgencies = vec![1; rows.segments.len()];
+    let (mut width, mut growths) = solve(rows, reserved, &urgencies);
+    // A short way across looks like a slip of the pen, so further tries add those to longer ways.
     let across = |segment: &Segment| (segment.ends[0].x - segment.ends[1].x).abs();
-    if rows.segments.len() > WORTH_A_SECOND_TRY
-        || !rows.segments.iter().any(|it| (1..SHORT).contains(&across(it)))
-    {
-        return width;
+    for _ in 0..if rows.segments.len() > WORTH_MORE_TRIES { 0 } else { 2 } {
+        if !rows.segments.iter().any(|it| (1..SHORT).contains(&across(it))) {
+            break;
+        }
+        for (urgency, segment) in urgencies.iter_mut().zip(&rows.segments) {
+            *urgency = match across(segment) {
+                0 => 5.max(*urgency),
+                1..SHORT if *urgency < 8 => 8,
+                // It cannot be straightened, and must not hold its neighbours back.
+                _ => 1,
+            };
+        }
+        (width, growths) = solve(rows, reserved, &urgencies);
     }
-    solve(rows, reserved, |segment| match across(segment) {
-        0 => 3,
-        1..SHORT => 8,
-        _ => 1,
-    })
+    rows.items.iter_mut().zip(growths).for_each(|(item, growth)| item.node.size.width += growth);
+    (0..rows.segments.len()).for_each(|segment| remove_stair(rows, segment, width));
+    width
 }
 
-fn solve(rows: &mut Rows, reserved: i32, urgency: impl Fn(&Segment) -> i64) -> i32 {
+/// Gives the width, and by how much each item has to grow.
+fn solve(rows: &mut Rows, reserved: i32, urgencies: &[i64]) -> (i32, Vec<i32>) {
     let mut program = Program::default();
     let [left, right] = [(); 2].map(|()| program.variable());
     program.tighten(left, right, 0, WIDTH);
-    let variables = variables(rows, &mut program);
+    let lefts = variables(rows, &mut program);
+    let edges = |(item, left): (&Item, Variable)| {
+        if !item.node.is_elastic {
+            return [left; 2];
+        }
+        let grown = program.variable();
+        program.tighten(left, grown, 0, GROWTH);
+        program.require(grown, left, -MOST_GROWTH);
+        [left, grown]
+    };
+    let variables: Vec<Edges> = rows.items.iter().zip(lefts).map(edges).collect();
     for ((low, high), gap) in separations(rows, &variables, [left, right], reserved) {
         program.require(low, high, gap);
     }
@@ -53,25 +77,58 @@ fn solve(rows: &mut Rows, reserved: i32, urgency: impl Fn(&Segment) -> i64) -> i
             }
         }
     }
-    for (segment, &[upper, lower]) in rows.segments.iter().zip(&ports) {
+    for ((segment, &[upper, lower]), urgency) in rows.segments.iter().zip(&ports).zip(urgencies) {
         if upper.0 != lower.0 {
             // Where it is all the same, a line runs across once, as it leaves its upper node.
             let is_late = rows.items[segment.ends[0].item].is_passage;
-            program.attract(
-                upper,
-                lower,
-                ACROSS * segment.weight * urgency(segment) + i64::from(is_late),
-            );
+            program.attract(upper, lower, ACROSS * segment.weight * urgency + i64::from(is_late));
         }
     }
     let x = program.solve(left);
-    rows.items.iter_mut().zip(variables).for_each(|(item, variable)| item.x = x(variable));
+    rows.items.iter_mut().zip(&variables).for_each(|(item, edges)| item.x = x(edges[0]));
     for (segment, ports) in rows.segments.iter_mut().zip(ports) {
         for (end, (variable, offset)) in segment.ends.iter_mut().zip(ports) {
             end.x = x(variable) + offset;
         }
     }
-    x(right)
+    (x(right), variables.iter().map(|&[left, grown]| x(grown) - x(left)).collect())
+}
+
+/// A line that runs across in `first`, then down, and then across again, does so only once if the
+/// rows between have room.
+fn remove_stair(rows: &mut Rows, first: usize, width: i32) {
+    let [from, to] = rows.segments[first].ends.map(|end| end.x);
+    let (mut passages, mut last) = (Vec::new(), first);
+    while let lower = rows.segments[last].ends[1]
+        && rows.items[lower.item].is_passage
+        && lower.x == to
+    {
+        passages.push(lower.item);
+        last = rows.items[lower.item].segments[Side::Bottom as usize][0];
+    }
+    let end = rows.segments[last].ends[1].x;
+    let has_room = |x: i32, item: &Item| {
+        let neighbour = |column| rows.rows[item.row].get(column).map(|&it| &rows.items[it]);
+        let least = item
+            .column
+            .checked_sub(1)
+            .and_then(neighbour)
+            .map_or(item.reach()[0], |it| it.x + gap(it, item));
+        let most =
+            neighbour(item.column + 1).map_or(width - item.reach()[1], |it| it.x - gap(item, it));
+        (least..=most).contains(&x)
+    };
+    let is_free = |&x: &i32| passages.iter().all(|&it| has_room(x, &rows.items[it]));
+    let Some(x) = [end, from].into_iter().filter(|_| from != to && to != end).find(is_free) else {
+        return;
+    };
+    for item in passages {
+        rows.items[item].x = x;
+        for side in Side::BOTH {
+            let segment = rows.items[item].segments[side as usize][0];
+            rows.segments[segment].ends[side.opposite() as usize].x = x;
+        }
+    }
 }
 
 /// A label stands on the right of its line, unless the line is among the left ones at its node.
@@ -116,7 +173,7 @@ fn variables(rows: &Rows, program: &mut Program) -> Vec<Variable> {
 /// The least distances between neighbours, and to the two edges.
 fn separations(
     rows: &Rows,
-    variables: &[Variable],
+    variables: &[Edges],
     [left, right]: [Variable; 2],
     reserved: i32,
 ) -> BTreeMap<(Variable, Variable), i32> {
@@ -127,17 +184,19 @@ fn separations(
     for row in &rows.rows {
         let (Some(&first), Some(&last)) = (row.first(), row.last()) else { continue };
         let margin = if rows.items[first].node.pin == Some(Side::Top) { reserved } else { 0 };
-        keep(left, variables[first], margin.max(0) + rows.items[first].reach()[0]);
-        keep(variables[last], right, rows.items[last].reach()[1]);
+        keep(left, variables[first][0], margin.max(0) + rows.items[first].reach()[0]);
+        keep(variables[last][1], right, rows.items[last].reach()[1]);
         for pair in row.windows(2) {
             let (one, other) = (&rows.items[pair[0]], &rows.items[pair[1]]);
-            let gap = one.reach()[1]
-                + space(one, Align::Left).max(space(other, Align::Right))
-                + other.reach()[0];
-            keep(variables[pair[0]], variables[pair[1]], gap);
+            keep(variables[pair[0]][1], variables[pair[1]][0], gap(one, other));
         }
     }
     gaps
+}
+
+/// The least distance between the `x` of two neighbours.
+fn gap(one: &Item, other: &Item) -> i32 {
+    one.reach()[1] + space(one, Align::Left).max(space(other, Align::Right)) + other.reach()[0]
 }
 
 /// On the side where a label that is aligned so would stand. It is far nearer to its own line than

@@ -7,12 +7,15 @@ use super::{Outline, PITCH, Side};
 /// Keeps lines off the round corners of a box.
 const CORNER: i32 = 12;
 
-/// The place of each segment on one side of an item, as a variable and an offset from it. `left`
-/// is the item's left edge, and `pull` how much a line that is off the middle costs.
+/// The left edge of an item, and where that would be if it kept its width and its right edge.
+pub(super) type Edges = [Variable; 2];
+
+/// The place of each segment on one side of an item, as a variable and an offset from it. `pull`
+/// is how much a line that is off the middle costs.
 pub(super) fn on_side(
     rows: &Rows,
     (item, side): (usize, Side),
-    left: Variable,
+    [left, grown]: Edges,
     pull: i64,
     program: &mut Program,
 ) -> Vec<(usize, (Variable, i32))> {
@@ -49,7 +52,7 @@ pub(super) fn on_side(
         let port = program.variable();
         let (before, gap) = stretch.last.map_or((left, stretch.start), |last| (last, PITCH));
         program.require(before, port, gap);
-        program.require(port, left, -stretch.end);
+        program.require(port, grown, -stretch.end);
         program.attract((port, 0), (left, middle), pull);
         (stretch.last, stretch.room) = (Some(port), stretch.room - PITCH);
         (*segment, (port, 0))

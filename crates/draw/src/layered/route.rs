@@ -60,7 +60,7 @@ pub(super) fn down(mut rows: Rows, graph: &Graph, width: i32) -> Arrangement {
     };
     Arrangement {
         size: Size::new(width, y),
-        nodes: rects[..graph.nodes.len()].iter().map(|rect| rect.corner()).collect(),
+        nodes: rects[..graph.nodes.len()].to_vec(),
         links: rows.chains.iter().zip(&rows.labels).map(course).collect(),
     }
 }

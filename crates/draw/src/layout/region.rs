@@ -10,7 +10,7 @@ use super::flow::Flow;
 use super::loops::Loops;
 use super::shape::{PADDING, POINT_RADIUS, Shape, symbol};
 use crate::figure::{ArrowId, Figure, Kind, RegionId, VertexId};
-use crate::geometry::{Point, Size};
+use crate::geometry::{Point, Rect, Size};
 use crate::layered::{self, End, Graph, Link, Node, Outline, Side};
 use crate::text::{Align, Style, Text};
 
@@ -72,12 +72,10 @@ impl<'a> Arranger<'a> {
             .collect();
 
         let arranged = layered::arrange(&graph)?;
-        for ((&stop, node), corner) in flow.nodes.iter().zip(&graph.nodes).zip(arranged.nodes) {
+        for (&stop, rect) in flow.nodes.iter().zip(arranged.nodes) {
             match stop {
-                Stop::Vertex(vertex) => self.shapes[vertex].shift(corner),
-                Stop::Inside(gate) | Stop::Outside(gate) => {
-                    self.offsets[gate] = corner.x + node.size.width / 2
-                }
+                Stop::Vertex(vertex) => self.put(vertex, rect),
+                Stop::Inside(gate) | Stop::Outside(gate) => self.offsets[gate] = rect.centre().x,
             }
         }
         for ((&id, course), label) in cuts.pieces_in[region].iter().zip(arranged.links).zip(labels)
@@ -87,6 +85,18 @@ impl<'a> Arranger<'a> {
             self.pieces[id] = Route { path: course.path, label };
         }
         Some(arranged.size)
+    }
+
+    /// A simple state may have grown on the way.
+    fn put(&mut self, vertex: VertexId, rect: Rect) {
+        let shape = &mut self.shapes[vertex];
+        let growth = Point::new(rect.width - shape.rect.width, 0);
+        if growth.x > 0 {
+            shape.rect.width = rect.width;
+            shape.settle(self.figure.vertices[vertex].kind, false);
+            self.cuts.loops[vertex].iter().for_each(|&it| self.routes[it].shift(growth));
+        }
+        shape.shift(rect.corner());
     }
 
     fn gates_of(&self, state: VertexId) -> impl Iterator<Item = GateId> + use<'a> {
@@ -133,7 +143,16 @@ impl<'a> Arranger<'a> {
         let is_bar = outline == Outline::Box && !is_box;
         let open_flanks = [!is_bar, !is_bar && self.cuts.loops[id].is_empty()];
         let annex = loops.route(size, (!is_box).then_some(caption), &mut self.routes);
-        Some(Node { size, outline, annex, open_flanks, pin: None, position: id.index() })
+        let is_elastic = vertex.kind == Kind::State && vertex.regions.is_empty();
+        Some(Node {
+            size,
+            outline,
+            annex,
+            open_flanks,
+            is_elastic,
+            pin: None,
+            position: id.index(),
+        })
     }
 
     /// Arranges the regions of a state side by side under its words, and makes room for them.

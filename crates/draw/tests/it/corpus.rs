@@ -15,6 +15,7 @@ fn every_example_draws_with_nothing_on_anything_else() {
 }
 
 #[test]
+#[ignore = "reads the corpus beside the checkout"]
 fn every_machine_of_the_corpus_draws_with_nothing_on_anything_else() {
     let shared = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../shared");
     if !shared.exists() {

@@ -43,6 +43,22 @@ fn a_sketch_keeps_its_authors_words_and_gains_none() {
 }
 
 #[test]
+fn boxes_grow_so_that_a_small_tree_has_no_kink() {
+    let tree = "stateDiagram-v2\n A --> B : pay\n A --> Cancelled : no\n B --> C : x\n B --> D : y";
+    let layout = Layout::of(&figure("tree.mmd", tree)).unwrap();
+    for route in layout.routes.values() {
+        assert!(route.path.len() <= 3, "{route:?}");
+    }
+}
+
+#[test]
+fn no_bracket_is_left_alone_on_a_line() {
+    let sketch = "stateDiagram-v2\n A --> B : [ status == THE_SLOT_FOR_PARKING_WAS_NOT_FOUND ]";
+    let texts = texts(&picture(&figure("a.mmd", sketch)));
+    assert_eq!(texts[3..], ["[ status ==", "THE_SLOT_FOR_PARKING_WAS_NOT_FOUND ]"]);
+}
+
+#[test]
 fn the_measure_of_overlaps_sees_them() {
     let figure = figure("two.mmd", "stateDiagram-v2\n A --> B : go\n C --> B");
     let mut layout = Layout::of(&figure).unwrap();

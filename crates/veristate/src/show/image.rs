@@ -156,7 +156,7 @@ fn trace(stage: &Stage, result: &CheckResult, format: ImageFormat) -> Result<Ima
         }
     };
     Ok(Image {
-        bytes: run.text(notation, &format!("{heading}: {message}")).into(),
+        bytes: run.text(notation, &format!("{heading} {message}")).into(),
         left_out: Vec::new(),
     })
 }
@@ -194,8 +194,10 @@ fn caption(result: &CheckResult) -> (String, String) {
         (Status::Holds, _) => "holds",
         (Status::Unknown, _) => "undecided",
     };
-    let message = result.remark.as_ref().map(|it| it.message.replace('`', ""));
-    (format!("{verdict}[{}]", result.id), message.unwrap_or_default())
+    let required = result.sentence.as_ref().map(|it| format!("(required: {it})"));
+    let lines: Vec<String> =
+        result.remark.iter().map(|it| it.message.clone()).chain(required).collect();
+    (format!("{verdict}[{}]", result.id), lines.join("\n").replace('`', ""))
 }
 
 fn encode(picture: &Picture, format: ImageFormat) -> Result<Image, Remark> {

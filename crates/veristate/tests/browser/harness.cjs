@@ -40,7 +40,7 @@ function example(name) {
  */
 async function visit(url, work) {
   const page = await (await browser).newPage({ viewport: { width: 1440, height: 860 } });
-  page.setDefaultTimeout(60_000);
+  page.setDefaultTimeout(30_000);
   /** @type {string[]} */
   const troubles = [];
   page.on("pageerror", (error) => troubles.push(error.message));

@@ -105,13 +105,27 @@ test("markup in a name stays text", () => {
   });
 });
 
+const BLINK = `machine Lamp {
+  initial -> Cold
+  state Cold
+  state Dim
+  state Bright
+  state Off
+  Cold -> Dim : after(3s)
+  Dim -> Bright : after(1s)
+  Bright -> Dim : after(2s)
+}
+check ends: eventually in Off
+`;
+
 test("forward from the end of a loop goes round it", () =>
-  visit(report("turnstile.vsm", example("turnstile.vsm"), "--check", "repeatedly gate in Locked", "--only", "cli-1"), async (page) => {
-    const start = /again from step (\d+)/.exec(await page.locator(".caption").innerText())?.[1];
+  visit(report("blink.vsm", BLINK), async (page) => {
+    await shows(page, ".head", /Required: every fair run reaches in Off/);
+    await shows(page, ".caption", "again from step 2, for ever");
     await shows(page, ".sequence", "loop for ever");
     await shoot(page, "report-loop");
     await page.keyboard.press("ArrowRight");
-    await shows(page, ".counter", `Step ${start} of`);
+    await shows(page, ".counter", "Step 2 of 3");
   }));
 
 test("300 states and 1,000 steps keep the current one in sight", () => {

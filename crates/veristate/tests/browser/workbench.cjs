@@ -69,10 +69,10 @@ test("a requirement is built from menus, and its line works in the file", () =>
     await shows(page, ".sentence", /Paid.*Shipped.*assuming/);
     await press(page, "Check it");
     await shows(page, ".answer .badge", "error");
-    assert.deepEqual(await marked(page, "active"), ["OnHold"]);
+    assert.deepEqual(await marked(page, "active"), ["Paid"]);
     await shoot(page, "workbench-builder");
     await press(page, "Simulate from this step");
-    await shows(page, ".ending", "deadlock");
+    await shows(page, ".move", "ship");
 
     await press(page, "New requirement");
     await page.getByLabel("Pattern").selectOption("P precedes Q");
@@ -130,5 +130,5 @@ test("time passes in a simulation", () =>
     await press(page, "Wait");
     await page.locator(".move").click();
     await shows(page, ".caption", "t = 7min");
-    assert.deepEqual(await marked(page, "active"), ["Hard"]);
+    assert.deepEqual(await marked(page, "active"), ["Hard {idle}"]);
   }));

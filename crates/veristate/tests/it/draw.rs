@@ -105,7 +105,7 @@ fn a_timed_run_shows_its_times() {
     let model =
         "machine Egg {\n initial -> Raw\n state Raw\n state Hard\n Raw -> Hard : after(7min)\n}";
     let svg = Folder::with(&[("egg.vsm", model)]).run("draw egg.vsm --trace").exits(0).stdout;
-    assert_eq!(marked(&svg, "step"), ["0 t = 0ms Raw", "1 t = 7min (after) Hard"]);
+    assert_eq!(marked(&svg, "step"), ["0 t = 0 Raw", "1 t = 7min (after) Hard"]);
 }
 
 #[test]

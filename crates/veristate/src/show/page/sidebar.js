@@ -55,7 +55,7 @@ function ofDiagram(entry, link) {
   const checks = (status) => diagram.results.filter((it) => !it.isRequirement && it.status === status);
   const passed = checks("holds").map((it) => h("li", {}, sign("holds"), label(it.id, it.sentence ?? "")));
   const assumed = diagram.assumptions.map((it) => h("li", {}, h("span", {}, prose(it.message), it.location && where(it.location))));
-  const skipped = diagram.skipped.map((id) => h("li", {}, id));
+  const skipped = diagram.skipped.map((id) => h("li", { class: "brief" }, id));
   const glyph = h("span", { class: "sign plain", "aria-hidden": "true" }, "▢");
   return [
     file.diagrams.length > 1 && h("h2", {}, diagram.name),

@@ -3,8 +3,8 @@
 /** @import { Diagram, Spot } from "./types.js" */
 import { fill, h, iconButton, picture, reveal } from "veristate/dom.js";
 
-/** A diagram opens no smaller than can be read, and no larger than looks well. */
-const OPENING_ZOOM = { least: 0.6, most: 1.25 };
+/** A diagram opens whole if it can then be read, and no larger than looks well. */
+const OPENING_ZOOM = { least: 0.6, most: 1.25, scrolled: 0.85 };
 const ZOOM = { least: 0.02, most: 3, step: 1.25 };
 /** Around the panels, and what a caption takes. */
 const MARGIN = 12;
@@ -61,7 +61,8 @@ export class Stage {
 
   /** To be called whenever it has been put on the page. */
   settle() {
-    if (!this.#zoom) this.fit(OPENING_ZOOM.least);
+    if (!this.#zoom && this.#fits(OPENING_ZOOM.least)) this.fit();
+    if (!this.#zoom) this.#setZoom(OPENING_ZOOM.scrolled);
     this.#pane.scrollTo(this.#scroll);
   }
 
@@ -74,9 +75,9 @@ export class Stage {
     pane.scrollTo((left + x) * factor - x, (top + y) * factor - y);
   }
 
-  fit(least = ZOOM.least) {
+  fit() {
     let zoom = OPENING_ZOOM.most;
-    while (zoom > least && !this.#fits(zoom)) zoom /= 1.04;
+    while (zoom > ZOOM.least && !this.#fits(zoom)) zoom /= 1.04;
     this.#setZoom(zoom);
   }
 
