@@ -37,8 +37,7 @@ impl Writer<'_> {
                 }
             }
         }
-        // An event that is shared with nobody would be taken alone.
-        if self.meetings.iter().flatten().any(|it| it == "scheduler@step") {
+        if self.has_steps() {
             process.edges.push(Edge::new("busy", "settling", "step"));
             let has_paused = self.has_pauses.then_some("paused >= 1");
             process.edges.push(Edge::new("resting", "settling", "step").provided(has_paused));
@@ -50,6 +49,11 @@ impl Writer<'_> {
             self.meet([format!("scheduler@{event}"), format!("observer@{event}")]);
         }
         Some(process)
+    }
+
+    /// Without any, the event `step` would be shared with nobody, and so be taken alone.
+    fn has_steps(&self) -> bool {
+        self.meetings.iter().flatten().any(|it| it == "scheduler@step")
     }
 
     /// The events at which the observer reads a state.
@@ -85,10 +89,11 @@ impl Writer<'_> {
         let is_untimed = self.frame.terms.not(is_timed);
         let may_stay = self.frame.terms.all([is_untimed, may_stay]);
         process.locations.push(Location::new("staying", Pace::Free));
-        let remarks = vec!["Where nothing has to happen, a run may stay for ever.".to_owned()];
+        let remarks = vec!["Where nothing has to happen, a run may stay, even for ever.".to_owned()];
         let stay =
             |source| Edge { remarks: remarks.clone(), ..Edge::new(source, "staying", "stay") };
         process.edges.extend([stay("resting").provided(self.guard(may_stay)?), stay("staying")]);
+        process.edges.extend(self.has_steps().then(|| Edge::new("staying", "settling", "step")));
         Some(())
     }
 }
