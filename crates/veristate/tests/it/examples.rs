@@ -32,6 +32,13 @@ fn each_seeded_bug_is_found() {
         ("mqtt-qos2", 2, "deadlock"),
         ("production-cell", 1, "no_crush"),
         ("production-cell", 2, "deadlock"),
+        ("lift", 1, "top_served"),
+        ("lift", 2, "deadlock"),
+        ("railroad-crossing", 1, "shuts_in_time"),
+        ("railroad-crossing", 2, "safe"),
+        ("csma-cd", 1, "noticed"),
+        ("csma-cd", 2, "no_late_collision"),
+        ("bridge-puzzle", 1, "in_time"),
     ] {
         let checked =
             run(&format!("check examples/{name}.vsm -D BUG={bug} --format json")).exits(1);
