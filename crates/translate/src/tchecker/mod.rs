@@ -11,6 +11,9 @@ mod observer;
 mod process;
 mod scheduler;
 
+use std::collections::BTreeSet;
+
+use indexmap::IndexSet;
 use veristate_ir::commands::{Command, Commands, TermId};
 use veristate_ir::{ClockId, Role};
 use veristate_model::Diagnostic;
@@ -70,7 +73,7 @@ pub fn tchecker(source: Source) -> Result<Translation, Refusal> {
     let answers = frame.predicates.conditions.values().flat_map(|it| [it.holds, it.fails]);
     frame.check_range(Vec::from_iter(all_terms.chain(answers)), RANGE)?;
     clocks::check_durations(&frame)?;
-    let mut writer = Writer::new(frame, &commands);
+    let mut writer = Writer::new(frame);
     let text = writer.text(&commands).ok_or_else(|| {
         let message = "the automata are too large to be written in TChecker, which has an edge \
             for each value of a choice, and no functions";
@@ -81,24 +84,19 @@ pub fn tchecker(source: Source) -> Result<Translation, Refusal> {
 }
 
 impl<'a> Writer<'a> {
-    fn new(frame: Frame<'a>, commands: &Commands) -> Self {
+    fn new(frame: Frame<'a>) -> Self {
         let names = Names::new(&format!("{KEYWORDS} {OWN_NAMES}"), '_');
         let mut vocabulary = Vocabulary::new(&frame, names, Symbols::Shared);
         // Values are numbers here, so their symbols take no name away.
         vocabulary.names = Names::new(&format!("{KEYWORDS} {OWN_NAMES}"), '_');
         vocabulary.slots.values().for_each(|name| _ = vocabulary.names.fresh(name));
-        let all = commands.start.iter().chain(&commands.steps);
-        let mut violations =
-            Vec::from_iter(all.filter_map(|it| Some(it.outcome.as_ref().err()?.check())));
-        violations.sort_unstable();
-        violations.dedup();
         Self {
             map: vocabulary.map(&frame, true),
             code: Code::new(vocabulary.slots.clone()),
             frame,
             vocabulary,
             clocks: IdMap::default(),
-            violations,
+            violations: Vec::new(),
             has_pauses: false,
             has_stays: false,
             meetings: Vec::new(),
@@ -109,6 +107,9 @@ impl<'a> Writer<'a> {
     fn text(&mut self, commands: &Commands) -> Option<String> {
         let Frame { model, program, terms, .. } = &mut self.frame;
         let automata = automata(model, program, commands, terms).map_err(|TooLarge(_)| ()).ok()?;
+        let steps = automata.iter().flat_map(|it| &it.edges).map(|it| &it.command);
+        let failures = steps.chain(&commands.start).filter_map(|it| it.outcome.as_ref().err());
+        self.violations = BTreeSet::from_iter(failures.map(|it| it.check())).into_iter().collect();
         self.clocks = self.name_clocks(&automata);
         let initial = self.frame.initial_state(commands);
         let mut processes: Vec<Process> =
@@ -127,9 +128,9 @@ impl<'a> Writer<'a> {
         out.gap();
         self.declare_variables(&mut out, initial);
         out.gap();
-        let events = indexmap::IndexSet::<_>::from_iter(processes.iter().flat_map(Process::events));
+        let events = IndexSet::<_>::from_iter(processes.iter().flat_map(Process::events));
         let met = self.meetings.iter().flatten().filter_map(|it| Some(it.split_once('@')?.1));
-        let events = indexmap::IndexSet::<_>::from_iter(events.into_iter().chain(met));
+        let events = IndexSet::<_>::from_iter(events.into_iter().chain(met));
         out.lines(events.iter().map(|event| format!("event:{event}")));
         processes.iter().for_each(|process| process.write(&mut out));
         out.gap();

@@ -89,7 +89,8 @@ impl Writer<'_> {
         let is_untimed = self.frame.terms.not(is_timed);
         let may_stay = self.frame.terms.all([is_untimed, may_stay]);
         process.locations.push(Location::new("staying", Pace::Free));
-        let remarks = vec!["Where nothing has to happen, a run may stay, even for ever.".to_owned()];
+        let remarks =
+            vec!["Where nothing has to happen, a run may stay, even for ever.".to_owned()];
         let stay =
             |source| Edge { remarks: remarks.clone(), ..Edge::new(source, "staying", "stay") };
         process.edges.extend([stay("resting").provided(self.guard(may_stay)?), stay("staying")]);

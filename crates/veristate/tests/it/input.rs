@@ -39,12 +39,16 @@ fn wrong_flags_are_invalid() {
 
 #[test]
 fn a_duration_that_cannot_be_is_an_error_at_its_place() {
-    let timed = |length: &str| check("door.vsm", &DOOR.replace("kick\n}", &format!("after({length})\n}}")), &[]);
+    let timed = |length: &str| {
+        check("door.vsm", &DOOR.replace("kick\n}", &format!("after({length})\n}}")), &[])
+    };
     timed("3s..500ms").exits(2).says("this interval is empty").says("door.vsm:6:28");
     for length in ["1000000000001", "9999999999999999h"] {
         timed(length).exits(2).says("this duration is too long").says("door.vsm:6:28");
     }
-    let drawn = |length: &str| check("lamp.mmd", &format!("stateDiagram-v2\n[*] --> A\nA --> B : after {length}\n"), &[]);
+    let drawn = |length: &str| {
+        check("lamp.mmd", &format!("stateDiagram-v2\n[*] --> A\nA --> B : after {length}\n"), &[])
+    };
     drawn("5..2 seconds").exits(2).says("this interval is empty").says("lamp.mmd:3:17");
     for length in ["99999999999 days", &"9".repeat(50)] {
         drawn(length).exits(2).says("this duration is too long").says("lamp.mmd:3:17");
