@@ -12,7 +12,7 @@ mod source;
 mod spelling;
 pub mod syntax;
 
-pub use check::{Checked, Settings, chart, check, scenario_of_text, variations};
+pub use check::{Checked, Settings, chart, check, scenario_of_text, symbols, variations};
 pub use diagnostic::{Diagnostic, Severity};
 pub use source::{FileId, Location, Sources, Span};
 pub use spelling::{did_you_mean, nearest};

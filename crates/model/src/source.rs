@@ -72,6 +72,10 @@ impl Sources {
         })
     }
 
+    pub fn files(&self) -> impl Iterator<Item = FileId> {
+        self.files.ids()
+    }
+
     pub fn name(&self, file: FileId) -> &str {
         &self.files[file].name
     }

@@ -23,3 +23,4 @@ pub mod xmi;
 pub use document::{Counts, Diagram, DiagramKind, Document, Options, Unread};
 pub use entry::read_path;
 pub use format::may_hold_diagram;
+pub use model_file::{Draft, read_draft};

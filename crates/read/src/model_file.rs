@@ -3,15 +3,17 @@
 //! A line of three dashes parts two models that have nothing to do with each other.
 
 use std::ops::Range;
+use std::path::Path;
 use std::sync::LazyLock;
 
 use regex::Regex;
-use veristate_model::{FileId, Severity, Span};
+use veristate_model::{FileId, Severity, Sources, Span, syntax};
 
-use crate::document::{Diagram, DiagramKind};
+use crate::document::{Diagram, DiagramKind, Options};
 use crate::drawing::Text;
-use crate::entry::Elements;
-use crate::files::{Loaded, Loader};
+use crate::entry::{self, Contents, Elements};
+use crate::files::{Files, Loaded, Loader};
+use crate::vsm::editing::Layout;
 use crate::{import, sketch, vsm};
 
 pub(crate) fn read(
@@ -38,6 +40,35 @@ pub(crate) fn read(
         diagrams.push(diagram);
     }
     (diagrams, elements)
+}
+
+/// All that can be read of a file that may be half typed.
+pub struct Draft {
+    pub sources: Sources,
+    pub file: FileId,
+    /// One for each part, with what it imports.
+    pub models: Vec<syntax::File>,
+    /// Whether no line had to be left out.
+    pub is_whole: bool,
+}
+
+/// `None` unless the file is in the model language. Blocks that are open end with their part.
+pub fn read_draft(path: &Path, files: &dyn Files, options: &Options) -> Option<Draft> {
+    let mut loader = Loader::new(files, &options.project);
+    let opened = loader.open(path).ok()?;
+    let Ok(Contents::Model(file)) = entry::contents(&mut loader, &opened) else { return None };
+    let mut said = Diagram::new(String::new(), DiagramKind::Model, Span::new(file, 0..0));
+    let mut models = Vec::new();
+    for (bytes, _) in parts(loader.sources.text(file), file) {
+        let text = &loader.sources.text(file)[bytes.clone()];
+        let closed = text.to_owned() + &"\n}".repeat(Layout::of(text).open_blocks());
+        let (mut model, diagnostics) = vsm::parse_at(&closed, Span::new(file, bytes));
+        said.diagnostics.extend(diagnostics);
+        import::resolve(&mut loader, &opened, &mut model, &mut said, options.strict);
+        models.push(model);
+    }
+    let is_whole = said.diagnostics.iter().all(|each| each.severity != Severity::Error);
+    Some(Draft { sources: loader.sources, file, models, is_whole })
 }
 
 /// Where each part lies, with its `veristate:` comments.

@@ -55,6 +55,9 @@ pub trait Ledger {
         edge: &Edge,
         way: &mut Way<Self::Key>,
     ) -> Result<(), TooLarge>;
+
+    /// Hears of an edge that ends in a violation, out of a way with this key.
+    fn book_violation(&mut self, _graph: &Graph, _edge: &Edge, _key: &Self::Key) {}
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -170,7 +173,10 @@ impl<K: Clone + Eq + Hash> Reach<K> {
                 ledger.book(graph, from, edge, &mut way)?;
                 self.ways.push(way);
             }
-            Err(violation) => _ = self.violation.get_or_insert(violation),
+            Err(violation) => {
+                ledger.book_violation(graph, edge, key);
+                self.violation.get_or_insert(violation);
+            }
         }
         Ok(())
     }

@@ -58,6 +58,8 @@ pub struct Options {
     /// Write SAL from the model's Petri net.
     pub via_net: bool,
     pub monitor: Monitor,
+    /// Decide only what needs no search. No model passes so.
+    pub(crate) as_drawn: bool,
 }
 
 /// What a search does once it has met an error.

@@ -27,6 +27,7 @@ mod rules;
 mod scenario;
 mod scope;
 mod statements;
+pub mod symbols;
 mod time;
 mod types;
 

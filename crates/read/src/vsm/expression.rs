@@ -247,7 +247,11 @@ impl Parser<'_> {
     fn primary(&mut self) -> Parsed<Expr> {
         let start = self.span();
         let kind = match self.kind(0) {
-            Kind::OpenParenthesis => self.bracketed(Self::expression)?.kind,
+            Kind::OpenParenthesis => match self.bracketed(Self::expression)? {
+                // An editor renames the name, and not the parentheses.
+                name @ Expr { kind: ExprKind::Name(_), .. } => return Ok(name),
+                other => other.kind,
+            },
             Kind::OpenBracket => ExprKind::Array(self.bracketed(|p| p.list(Self::expression))?),
             Kind::Number => self.number()?,
             Kind::Question => self.unknown()?,

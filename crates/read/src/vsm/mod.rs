@@ -5,6 +5,7 @@
 //! and never pass `base.end`, so text that was unescaped or joined still points into its label.
 
 mod dialect;
+pub mod editing;
 mod expression;
 mod item;
 mod lexer;

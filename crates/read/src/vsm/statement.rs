@@ -9,7 +9,7 @@ use super::Parsed;
 use super::lexer::Kind;
 use super::parser::{Parser, error};
 
-const KEYWORDS: [&str; 12] = [
+pub(super) const KEYWORDS: [&str; 12] = [
     "let",
     "if",
     "choose",

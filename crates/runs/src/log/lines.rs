@@ -1,7 +1,8 @@
-//! The lines of a stream, each as soon as it has come.
+//! The lines of a stream, each as soon as it has come, and without a terminal's colours.
 
 use std::io::{BufRead, BufReader, ErrorKind, Read};
 
+use anstream::adapter::strip_str;
 use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
 
 use super::Complaint;
@@ -67,8 +68,11 @@ impl<R: Read> Lines<R> {
             if is_over {
                 self.read += 1;
                 // Logs that were joined end to end have a byte order mark at each seam.
-                self.text
-                    .push_str(String::from_utf8_lossy(&self.bytes).trim_start_matches('\u{feff}'));
+                let line = String::from_utf8_lossy(&self.bytes);
+                match line.trim_start_matches('\u{feff}') {
+                    coloured if coloured.contains('\x1b') => self.text.extend(strip_str(coloured)),
+                    plain => self.text.push_str(plain),
+                }
                 return Ok(true);
             }
         }

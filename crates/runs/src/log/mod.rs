@@ -72,7 +72,7 @@ impl<R: Read> Log<R> {
     pub fn next(&mut self, fields: Fields) -> Result<bool, Complaint> {
         while self.lines.advance()? {
             let line = self.lines.text.trim();
-            let is_comment = line.starts_with('#');
+            let is_comment = line.starts_with('#') || line.starts_with("//");
             if line.is_empty() {
                 continue;
             }
@@ -82,6 +82,9 @@ impl<R: Read> Log<R> {
                     continue;
                 } else if line.starts_with('{') {
                     self.form = Form::Json;
+                } else if opens_json_array(line) {
+                    let hint = "write one object on each line, as `jq -c '.[]'` does".to_owned();
+                    return Err(Complaint::new("the log is one JSON array").with_hint(hint));
                 } else if is_table && self.lines.number > MOST_TITLE_LINES {
                     break;
                 } else if is_table || is_comment || line.starts_with("sep=") {
@@ -125,6 +128,10 @@ impl<R: Read> Log<R> {
             _ => Ok(false),
         }
     }
+}
+
+fn opens_json_array(line: &str) -> bool {
+    line.strip_prefix('[').is_some_and(|rest| rest.is_empty() || rest.trim_start().starts_with('{'))
 }
 
 fn by_pattern(pattern: &str) -> Result<Form, Complaint> {

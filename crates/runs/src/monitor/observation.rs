@@ -193,10 +193,12 @@ impl Observer<'_> {
             }),
             Type::Range(low, high) => {
                 let whole = text.split_once(['.', ',']).filter(|it| matches!(it.1, "0" | "00"));
-                let number: i128 = whole
-                    .map_or(text, |it| it.0)
-                    .parse()
-                    .map_err(|_| unreadable("a whole number"))?;
+                let scientific = || {
+                    let number: f64 = text.parse().ok().filter(|_| text.contains(['e', 'E']))?;
+                    (number.fract() == 0.0).then_some(number as i128)
+                };
+                let number = whole.map_or(text, |it| it.0).parse().ok().or_else(scientific);
+                let number = number.ok_or_else(|| unreadable("a whole number"))?;
                 Value::try_from(number).ok().filter(|it| (low..=high).contains(&it))
             }
             Type::Enum(enumeration) => {

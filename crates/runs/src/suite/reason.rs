@@ -19,10 +19,12 @@ pub fn explain(moves: Moves, items: Vec<Item>) -> Vec<(Item, Reason)> {
     let unsettled: Option<BTreeSet<Item>> =
         unsettled.map(|met| met.into_iter().filter_map(|it| goals.item(it)).collect());
     let stimuli = graph.model().environment.ids().collect();
-    let mut search = Search { goals, stimuli, unreached: items.iter().copied().collect() };
+    let unreached = items.iter().copied().collect();
+    let mut search = Search { goals, stimuli, unreached, violating: BTreeSet::new() };
     let searched = Reach::start(&mut graph, &mut search)
         .and_then(|start| start.close(&mut graph, &mut search, Passage::Unmeasured, most));
     let reason = |item| match (search.unreached.contains(&item), &unsettled) {
+        (true, _) if searched.is_ok() && search.violating.contains(&item) => Reason::Unsettled,
         (true, _) if searched.is_ok() => Reason::Unreachable,
         _ if is_cut_short => Reason::CutShort,
         (_, Some(unsettled)) if unsettled.contains(&item) => Reason::Unsettled,
@@ -36,6 +38,8 @@ struct Search<'m> {
     goals: Goals<'m>,
     stimuli: Vec<StimulusId>,
     unreached: BTreeSet<Item>,
+    /// What the steps that end in a violation have begun.
+    violating: BTreeSet<Item>,
 }
 
 impl Ledger for Search<'_> {
@@ -61,5 +65,10 @@ impl Ledger for Search<'_> {
             self.unreached.remove(&self.goals.item(goal).expect("only items are covered"));
         }
         Ok(())
+    }
+
+    fn book_violation(&mut self, graph: &Graph, edge: &Edge, open: &Open) {
+        let goals = self.goals.covered(graph, edge, &mut open.clone());
+        self.violating.extend(goals.into_iter().filter_map(|goal| self.goals.item(goal)));
     }
 }

@@ -3,6 +3,8 @@
 mod commands;
 mod merging;
 mod temporal;
+mod runs;
+mod symbols;
 mod time;
 
 use veristate_decide::Engine;

@@ -91,6 +91,7 @@ impl Task<'_> {
         self.take_assumptions();
         self.add_checks_that_hold_as_drawn();
         match &checked {
+            Some(_) if self.policy.options.as_drawn => Some(Search::default()),
             Some(checked) => self.search(checked.model.as_ref().expect("no error leaves a model")),
             None => Some(Search::needless()),
         }

@@ -63,7 +63,7 @@ fn check_named(path: &Path, files: &(dyn Files + Sync), options: &Options) -> Re
     checked.flatten().unwrap_or_else(|report| *report)
 }
 
-fn check_input(input: &Arc<Input>, options: &Options, started: Instant) -> Report {
+pub fn check_input(input: &Arc<Input>, options: &Options, started: Instant) -> Report {
     let mut report = Report { input: Some(input.clone()), ..input.report() };
     for index in 0..input.diagrams.len() {
         diagram::check(input, index, options, started, &mut report);

@@ -256,7 +256,7 @@ pub fn checkout_of(path: &Path) -> Option<PathBuf> {
 }
 
 /// The checkout of a file; else the working folder, if the file lies in it; else its own folder.
-fn project_of(file: &Path) -> PathBuf {
+pub fn project_of(file: &Path) -> PathBuf {
     let working = Path::new(".").canonicalize().ok().filter(|folder| {
         folder.parent().is_some() && file.canonicalize().is_ok_and(|it| it.starts_with(folder))
     });

@@ -10,10 +10,12 @@ mod explain;
 mod export;
 mod folders;
 mod formats;
+mod implementations;
 mod input;
 mod limits;
-#[cfg(unix)]
+mod lsp;
 mod manual;
+mod monitor;
 mod program;
 mod report;
 mod requirements;
@@ -24,3 +26,4 @@ mod selection;
 mod serve;
 mod shell;
 mod simulate;
+mod suite;

@@ -7,6 +7,7 @@ use std::time::Duration;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use veristate::{AfterError, Engine, Format, Notation, Options};
 
+use crate::lsp::LspArguments;
 use crate::monitor::MonitorArguments;
 use crate::simulate::Cues;
 use crate::tests::TestsArguments;
@@ -46,6 +47,8 @@ pub enum Command {
     Draw(crate::draw::DrawArguments),
     /// Open a workbench in the browser, which checks the file on every save
     Serve(crate::serve::ServeArguments),
+    /// Serve an editor, by the Language Server Protocol on standard input and output
+    Lsp(LspArguments),
     /// Say what a check means, with the smallest model that breaks it and the usual cures
     Explain {
         /// A check, such as `deadlock`; without one, all are listed

@@ -6,6 +6,7 @@ mod arguments;
 mod check;
 mod draw;
 mod export;
+mod lsp;
 mod monitor;
 mod output;
 mod processes;
@@ -56,6 +57,7 @@ fn run(command: Command) -> io::Result<Verdict> {
         Command::Monitor(arguments) => monitor::run(arguments),
         Command::Draw(arguments) => draw::run(arguments),
         Command::Serve(arguments) => serve::run(arguments),
+        Command::Lsp(arguments) => lsp::run(arguments),
         Command::Explain { id } => explain(id.as_deref()),
         Command::Completions { shell } => shell::completions(shell),
         Command::Man => shell::manual(),
