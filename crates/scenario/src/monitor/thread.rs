@@ -206,8 +206,13 @@ impl Monitor<'_> {
     ) -> Option<Thread> {
         let is_own = self.is_in_conclusion(rule);
         let taken = self.read(thread, event, moment, false, &is_own).states;
-        let truth = moment.letter.truth;
-        if taken.iter().any(|&it| self.automaton.has_concluded(it, truth)) {
+        let mut is_over = |states: &[State], truth| {
+            states.iter().any(|&it| self.automaton.has_concluded(it, truth))
+        };
+        // An operand that may have no events asks for none, even if one of them comes.
+        if !taken.is_empty() && is_over(&thread.states, moment.before)
+            || is_over(&taken, moment.letter.truth)
+        {
             return None;
         }
         let further = self.read(thread, event, moment, true, &is_own);

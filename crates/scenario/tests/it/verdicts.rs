@@ -122,6 +122,20 @@ fn decided(model: &CheckedModel, case: &str) -> Option<bool> {
     reference
 }
 
+/// A model that is held to `drawn` and acts out `traces`, and the text of both.
+fn acting_out(
+    drawn: &[Piece],
+    traces: &Traces,
+    modality: &str,
+    generator: &mut Generator,
+) -> (CheckedModel, String) {
+    let text = model(&script(traces, generator), modality, &mut generator.random);
+    let case = format!("{text}\n{}", plantuml(drawn));
+    let diagrams = crate::read(&[("/m.vsm", &text), ("/s.puml", &plantuml(drawn))]);
+    let checked = veristate_model::check(diagrams[0].model.as_ref().unwrap(), &Default::default());
+    (checked.model.unwrap_or_else(|| panic!("{:?} in {case}", checked.diagnostics)), case)
+}
+
 /// `draw` gives a diagram, and the one whose traces decide it.
 fn compare(modality: &str, draw: impl Fn(&mut Generator) -> [Vec<Piece>; 2]) {
     let (mut held, mut broken, mut open) = (0, 0, 0);
@@ -133,12 +147,8 @@ fn compare(modality: &str, draw: impl Fn(&mut Generator) -> [Vec<Piece>; 2]) {
             .find(|[_, meant]| modality == "possible" || !has_rule(meant))
             .unwrap();
         let traces = Traces::of(&meant, &drawn, LENGTH);
-        let text = model(&script(&traces, &mut generator), modality, &mut generator.random);
-        let case = format!("seed {seed}\n{text}\n{}", plantuml(&drawn));
-        let diagrams = crate::read(&[("/m.vsm", &text), ("/s.puml", &plantuml(&drawn))]);
-        let checked =
-            veristate_model::check(diagrams[0].model.as_ref().unwrap(), &Default::default());
-        let model = checked.model.unwrap_or_else(|| panic!("{:?} in {case}", checked.diagnostics));
+        let (model, case) = acting_out(&drawn, &traces, modality, &mut generator);
+        let case = format!("seed {seed}\n{case}");
         let runs = runs(&model, &traces.alphabet);
         let expected = match modality {
             "always" => runs.iter().all(|run| traces.has(run)),
@@ -180,4 +190,32 @@ fn always_needs_each_run_to_be_whole_rounds() {
         let pieces = generator.operand(0);
         [pieces.clone(), vec![Piece::Loop(None, 0, None, pieces)]]
     });
+}
+
+/// The two are in a `strict`, so that the operand has one place in a run at which it begins.
+#[test]
+fn an_assert_needs_its_operand_after_each_premise() {
+    let (seeds, mut held) = (crate::seeds(30), 0);
+    for seed in seeds.clone() {
+        let mut generator = Generator::new(seed, Extra::Regions, 2 + seed as usize % 2);
+        let parts = std::iter::repeat_with(|| generator.operand(1)).filter(|it| !has_rule(it));
+        let [premise, operand] = Vec::from_iter(parts.take(2)).try_into().unwrap();
+        let drawn = [Piece::Strict(
+            vec![Piece::Ref(premise.clone())],
+            vec![Piece::Assert(operand.clone())],
+        )];
+        let [whole, premise, operand] =
+            [&drawn[..], &premise, &operand].map(|it| Traces::of(it, &drawn, LENGTH));
+        let (model, case) = acting_out(&drawn, &whole, "always", &mut generator);
+        let is_kept = |run: &Vec<Happening>| {
+            let is_due = |end: usize| (0..end.max(1)).any(|at| premise.has(&run[at..end]));
+            let comes = |at: usize| (at..=run.len()).any(|end| operand.has(&run[at..end]));
+            (0..=run.len()).all(|at| !is_due(at) || comes(at))
+        };
+        let expected = runs(&model, &whole.alphabet).iter().all(is_kept);
+        assert_eq!(decided(&model, &case), Some(expected), "seed {seed}\n{case}");
+        held += u64::from(expected);
+    }
+    println!("assert: {held} of {} hold", seeds.end);
+    assert!(held > seeds.end / 15 && held < seeds.end - seeds.end / 15);
 }

@@ -3,6 +3,9 @@
 use std::path::Path;
 use std::process::Command;
 
+use veristate_read::files::DiskFiles;
+use veristate_read::{DiagramKind, Options, read_path};
+
 use crate::program::{Folder, Run, repository, run};
 
 const TWO: &str = "@startuml\ntitle Outer\na -> b : m\nref over a : Inner\n@enduml\n\
@@ -81,7 +84,6 @@ fn spot_finds_the_traces_in_both_notations() {
     assert_eq!([&[0, 4, 1][..], &[0, 2, 3, 1], &[0], &[2, 0, 1, 3]].map(accepts), [0, 0, 1, 1]);
 }
 
-/// `VERISTATE_WHOLE_CORPUS=1` takes every file, and not each fourth.
 #[test]
 #[ignore = "needs Spot and the corpus"]
 fn spot_parses_the_automata_of_the_corpus() {
@@ -89,16 +91,13 @@ fn spot_parses_the_automata_of_the_corpus() {
     let Ok(manifest) = std::fs::read_to_string(corpus.join("MANIFEST.tsv")) else {
         return eprintln!("skipped: there is no {}", corpus.display());
     };
-    let rows =
-        manifest.lines().filter(|row| row.contains("-sequence\t") || row.contains("interaction"));
-    let every = if std::env::var_os("VERISTATE_WHOLE_CORPUS").is_some() { 1 } else { 4 };
+    let options = Options { strict: false, project: corpus.clone() };
     let (folder, mut parsed, mut refused) = (Folder::with(&[]), 0, Vec::new());
-    for file in rows.filter_map(|row| row.split('\t').next()).step_by(every) {
+    for file in manifest.lines().skip(1).filter_map(|row| row.split('\t').next()) {
+        let diagrams =
+            read_path(&corpus.join(file), &DiskFiles, &options).content.unwrap_or_default();
         let path = corpus.join(file).display().to_string();
-        let report =
-            folder.run_with(&["check", &path, "--only", "ill-formed", "--format", "json"]).json();
-        let diagrams = (1..).zip(report["diagrams"].as_array().unwrap());
-        for (number, _) in diagrams.filter(|(_, it)| it["kind"] == "sequence") {
+        for (number, _) in (1..).zip(diagrams).filter(|(_, it)| it.kind == DiagramKind::Sequence) {
             let number = format!("--diagram={number}");
             let run = folder.run_with(&["export", &path, &number, "--to", "hoa", "-o", "out.hoa"]);
             if run.status == 0 {
@@ -111,5 +110,5 @@ fn spot_parses_the_automata_of_the_corpus() {
         }
     }
     println!("{parsed} parsed, and refused: {refused:?}");
-    assert!(parsed > 10 && refused.len() <= 4);
+    assert!(parsed > 50 && refused.len() <= 4);
 }
