@@ -43,7 +43,10 @@ struct Builder<'a> {
     interaction: Interaction,
     lifelines: FxHashMap<Node<'a>, LifelineId>,
     message_at: FxHashMap<Node<'a>, Node<'a>>,
-    placed: FxHashSet<Node<'a>>,
+    /// The position of each message that has its place.
+    placed: FxHashMap<Node<'a>, usize>,
+    /// For each lifeline, the greatest position of a message that has had an end on it.
+    reached: FxHashMap<Node<'a>, usize>,
     assumptions: Vec<Assumption>,
     diagnostics: Vec<Diagnostic>,
 }
@@ -131,7 +134,10 @@ impl<'a> Builder<'a> {
                     || class.contains("Execution")
                     || class == "Stop" =>
             {
-                self.message(*self.message_at.get(&part)?)
+                let message = *self.message_at.get(&part)?;
+                let fragment = self.message(message);
+                self.warn_if_crossed(part, message);
+                fragment
             }
             class => {
                 let message = format!("this `{class}` is left out of the sequence diagram");
@@ -139,6 +145,18 @@ impl<'a> Builder<'a> {
                 None
             }
         }
+    }
+
+    /// Warns of an end of a message that comes after one of a later message on its lifeline.
+    fn warn_if_crossed(&mut self, end: Node<'a>, message: Node<'a>) {
+        let Some(lifeline) = end.get("covered") else { return };
+        let (position, reached) =
+            (self.placed[&message], self.reached.entry(lifeline).or_default());
+        if position < *reached {
+            let words = "this message crosses another, and is read as if it did not";
+            self.diagnostics.push(not_understood(message.span(), words));
+        }
+        *reached = position.max(*reached);
     }
 
     fn combined(&mut self, node: Node<'a>) -> Fragment {
@@ -164,9 +182,10 @@ impl<'a> Builder<'a> {
 
     /// The message, unless it has its place already.
     fn message(&mut self, node: Node<'a>) -> Option<Fragment> {
-        if !self.placed.insert(node) {
+        if self.placed.contains_key(&node) {
             return None;
         }
+        self.placed.insert(node, self.placed.len());
         let mut lifeline = |occurrence, direct| {
             let covered = node.get(occurrence).and_then(|end| end.get("covered"));
             let end = covered.or_else(|| node.get(direct));
