@@ -69,6 +69,19 @@ pub(super) fn with_generals(classifier: Node<'_>) -> Vec<Node<'_>> {
     lineage
 }
 
+/// For each signal that has any, all that specialise it, directly or not.
+pub(super) type Specials<'a> = FxHashMap<Node<'a>, Vec<Node<'a>>>;
+
+pub(super) fn special_signals(repository: &Repository) -> Specials<'_> {
+    let mut specials = Specials::default();
+    for signal in repository.nodes().filter(|node| node.is("Signal")) {
+        for general in with_generals(signal).into_iter().skip(1) {
+            specials.entry(general).or_default().push(signal);
+        }
+    }
+    specials
+}
+
 /// A classifier's own attributes, then those that it inherits.
 fn properties(classifier: Node<'_>) -> impl Iterator<Item = Node<'_>> {
     with_generals(classifier).into_iter().flat_map(|each| each.children_of_class("Property"))

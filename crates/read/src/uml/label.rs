@@ -1,5 +1,6 @@
 //! Triggers, guards and behaviours, as text.
 
+use std::rc::Rc;
 use std::sync::LazyLock;
 
 use regex::Regex;
@@ -9,6 +10,9 @@ use super::{Habit, Node, declaration, value};
 use crate::drawing::{Assumption, Label, Text, Trigger, not_understood};
 use veristate_model::Diagnostic;
 
+/// The most kinds of a signal that a trigger on it takes.
+const MAX_SPECIALS: usize = 256;
+
 /// Reads the labels of one machine, and keeps what there is to say about them.
 #[derive(Default)]
 pub(super) struct Labels<'a> {
@@ -16,6 +20,7 @@ pub(super) struct Labels<'a> {
     pub uses_triggers: bool,
     /// The signals and operations that the triggers name.
     pub signals: Vec<Node<'a>>,
+    pub specials: Rc<declaration::Specials<'a>>,
     pub assumptions: Vec<Assumption>,
     pub diagnostics: Vec<Diagnostic>,
 }
@@ -75,7 +80,7 @@ impl<'a> Labels<'a> {
             self.warn(owner, subject, format!("a trigger of `{subject}` is left out: {why}"));
         }
         let mut events = FxHashSet::default();
-        let mut triggers = Vec::new();
+        let (mut triggers, known) = (Vec::new(), self.signals.len());
         for node in nodes {
             let event = node.get("event").unwrap_or(node);
             if !events.insert(event.id().ok_or(event.element)) {
@@ -86,7 +91,27 @@ impl<'a> Labels<'a> {
                 None => self.assume(Habit::EmptyTrigger, subject, node),
             }
         }
+        triggers.extend(self.special_triggers(known, owner, subject));
         triggers
+    }
+
+    /// A trigger on a general signal also takes its special ones. These are the triggers on those of
+    /// the signals from the position `first` on.
+    fn special_triggers(&mut self, first: usize, owner: Node<'a>, subject: &str) -> Vec<Trigger> {
+        let mut named: FxHashSet<Node> = self.signals[first..].iter().copied().collect();
+        let all = self.signals[first..].iter().filter_map(|it| self.specials.get(it)).flatten();
+        let mut specials =
+            Vec::from_iter(all.copied().filter(|&it| named.insert(it)).take(MAX_SPECIALS + 1));
+        if specials.len() > MAX_SPECIALS {
+            specials.pop();
+            let message = format!(
+                "the triggers of `{subject}` take only {MAX_SPECIALS} kinds of their signals"
+            );
+            self.warn(owner, subject, message);
+        }
+        self.signals.extend(&specials);
+        let names = specials.into_iter().filter_map(|it| it.name().or(it.id()));
+        names.map(|name| Trigger::Named(owner.text(name))).collect()
     }
 
     fn trigger(&mut self, trigger: Node<'a>, event: Node<'a>) -> Option<Trigger> {
@@ -178,23 +203,6 @@ impl<'a> Labels<'a> {
             self.warn(owner, subject, format!("a behaviour of `{subject}` is left out: {why}"));
         }
         texts
-    }
-
-    /// In UML a trigger on a general signal also takes its special ones, and in a model it does not.
-    pub fn warn_of_general_signals(&mut self, machine: Node) {
-        let mut named = FxHashSet::default();
-        let signals: Vec<Node> =
-            self.signals.iter().copied().filter(|&it| named.insert(it)).collect();
-        for signal in signals {
-            let mut generals = declaration::with_generals(signal).into_iter().skip(1);
-            let general = generals.find(|each| named.contains(each)).and_then(Node::name);
-            if let Some((special, general)) = signal.name().zip(general) {
-                let message = format!(
-                    "`{special}` is a kind of `{general}`, but the triggers on `{general}` are read as not taking it"
-                );
-                self.warn(machine, special, message);
-            }
-        }
     }
 
     pub fn assume(&mut self, habit: Habit, subject: &str, place: Node) {

@@ -14,6 +14,7 @@ mod stray;
 mod value;
 
 use std::collections::VecDeque;
+use std::rc::Rc;
 
 pub(crate) use habit::Habit;
 pub(crate) use repository::{ElementId, MAX_DEPTH, Node, Repository, Scope};
@@ -33,11 +34,13 @@ pub(crate) fn drawings(mut repository: Repository) -> Vec<Drawing> {
         .collect();
     let mut seen: FxHashSet<Node> = pending.iter().copied().collect();
     let mut attributes = declaration::Attributes::default();
+    let specials = Rc::new(declaration::special_signals(&repository));
     let mut drawings = Vec::new();
     while let Some(node) = pending.pop_front() {
         if !node.is_machine() {
             drawings.extend(interaction::draw(node));
-        } else if let Some((drawing, submachines)) = machine::draw(node, &mut attributes) {
+        } else if let Some((drawing, submachines)) = machine::draw(node, &mut attributes, &specials)
+        {
             drawings.push(drawing);
             pending.extend(submachines.into_iter().filter(|used| seen.insert(*used)));
         }

@@ -93,3 +93,35 @@ fn a_name_that_is_not_in_utf_8_is_warned_of() {
     folder.write("latin.mmd", b"stateDiagram-v2\n[*] --> \xc4\n\xc4 --> \xd6 : go\n");
     folder.run("check latin.mmd").exits(0).says("this name is not in UTF-8");
 }
+
+#[test]
+fn a_trigger_on_a_general_signal_takes_its_special_ones() {
+    let xmi = r#"<uml:Model xmlns:uml="http://www.eclipse.org/uml2/5.0.0/UML"
+          xmlns:xmi="http://www.omg.org/spec/XMI/20131001" xmi:version="20131001">
+        <packagedElement xmi:type="uml:StateMachine" xmi:id="m" name="M"><region>
+          <subvertex xmi:type="uml:Pseudostate" xmi:id="i"/>
+          <subvertex xmi:type="uml:State" xmi:id="a" name="Calm"/>
+          <subvertex xmi:type="uml:State" xmi:id="b" name="Alert"/>
+          <transition source="i" target="a"/>
+          <transition source="a" target="b" guard="g"><trigger event="onAlarm"/>
+            <ownedRule xmi:id="g"><specification xmi:type="uml:OpaqueExpression"><body>loud</body></specification></ownedRule>
+          </transition>
+          <transition source="b" target="a"><trigger event="onFire"/></transition>
+        </region></packagedElement>
+        <packagedElement xmi:type="uml:PrimitiveType" xmi:id="bool" name="Boolean"/>
+        <packagedElement xmi:type="uml:Signal" xmi:id="alarm" name="Alarm"><ownedAttribute xmi:id="l" name="loud" type="bool"/></packagedElement>
+        <packagedElement xmi:type="uml:Signal" xmi:id="fire" name="Fire"><generalization general="alarm"/></packagedElement>
+        <packagedElement xmi:type="uml:Signal" xmi:id="blaze" name="Blaze"><generalization general="fire"/></packagedElement>
+        <packagedElement xmi:type="uml:SignalEvent" xmi:id="onAlarm" signal="alarm"/>
+        <packagedElement xmi:type="uml:SignalEvent" xmi:id="onFire" signal="fire"/></uml:Model>"#;
+    let folder = Folder::with(&[("m.uml", xmi)]);
+    for (sent, state) in [
+        ("Blaze(true)", "Alert"),
+        ("Blaze(false)", "Calm"),
+        ("Fire(true) --send Blaze(false)", "Calm"),
+        ("Fire(true) --send Alarm(true)", "Alert"),
+    ] {
+        let run = folder.run(&format!("simulate m.uml --format json --send {sent}")).exits(0);
+        assert_eq!(run.json()["outcomes"][0]["active"][0], format!("M.{state}"), "{sent}");
+    }
+}

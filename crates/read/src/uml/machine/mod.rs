@@ -3,6 +3,8 @@
 mod transition;
 mod vertex;
 
+use std::rc::Rc;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 pub(super) use vertex::name_points;
 
@@ -20,6 +22,7 @@ const BASE_FEATURES: [&str; 3] =
 pub(super) fn draw<'a>(
     machine: Node<'a>,
     attributes: &mut declaration::Attributes<'a>,
+    specials: &Rc<declaration::Specials<'a>>,
 ) -> Option<(Drawing, Vec<Node<'a>>)> {
     if is_empty(machine) {
         return None;
@@ -27,6 +30,7 @@ pub(super) fn draw<'a>(
     let lineage = lineage(machine);
     let name = machine.name().or_else(|| declaration::context(machine)?.name());
     let mut builder = Builder::default();
+    builder.labels.specials = Rc::clone(specials);
     builder.labels.uses_triggers = lineage.iter().flat_map(|each| parts(*each)).any(|part| {
         part.is_transition() && (part.get("trigger").is_some() || part.get("referred").is_some())
     });
@@ -49,7 +53,6 @@ pub(super) fn draw<'a>(
     for habit in &machine.data().habits {
         builder.labels.assume(*habit, name.unwrap_or_default(), machine);
     }
-    builder.labels.warn_of_general_signals(machine);
     let Builder { machine: mut content, labels, directives, submachines, .. } = builder;
     declaration::declare(&lineage, &labels.signals, attributes, &mut content);
     content.element = Some(key(machine));

@@ -99,16 +99,19 @@ fn machines_with_a_transition_between_them_are_one() {
 }
 
 #[test]
-fn triggers_on_a_signal_and_on_its_general_are_warned_of() {
-    let signals = r#"<packagedElement xmi:type="uml:Signal" xmi:id="alarm" name="Alarm"/>
-        <packagedElement xmi:type="uml:Signal" xmi:id="fire" name="Fire"><generalization general="alarm"/></packagedElement>
-        <packagedElement xmi:type="uml:SignalEvent" xmi:id="onAlarm" signal="alarm"/>
-        <packagedElement xmi:type="uml:SignalEvent" xmi:id="onFire" signal="fire"/></uml:Model>"#;
-    let machine = region(
-        r#"<subvertex xmi:type="uml:State" xmi:id="a" name="A"/>
-           <transition source="a" target="a"><trigger event="onAlarm"/></transition>
-           <transition source="a" target="a"><trigger event="onFire"/></transition>"#,
-    );
-    let outline = outline(machine.replace("</uml:Model>", signals));
-    assert!(outline.contains("`Fire` is a kind of `Alarm`"), "{outline}");
+fn messages_that_cross_are_warned_of() {
+    let with_receipts = |order: [&str; 2]| {
+        let ends = [("s1", "a"), ("s2", "a"), (order[0], "b"), (order[1], "b")].map(|(id, on)| {
+            format!(r#"<fragment xmi:type="uml:MessageOccurrenceSpecification" xmi:id="{id}" covered="{on}"/>"#)
+        });
+        outline(model(&format!(
+            r#"<packagedElement xmi:type="uml:Interaction" name="S">
+                 <lifeline xmi:id="a" name="a"/><lifeline xmi:id="b" name="b"/>{}
+                 <message name="one" sendEvent="s1" receiveEvent="r1"/>
+                 <message name="two" sendEvent="s2" receiveEvent="r2"/></packagedElement>"#,
+            ends.concat()
+        )))
+    };
+    assert!(with_receipts(["r2", "r1"]).contains("crosses another"));
+    assert!(!with_receipts(["r1", "r2"]).contains("crosses another"));
 }
