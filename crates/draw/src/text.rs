@@ -44,8 +44,7 @@ impl Text {
     /// Keeps the line breaks of `words`, and adds more where a line would be wider than `limit`.
     pub(crate) fn new(words: &str, style: Style, limit: i32) -> Self {
         let paragraphs = words.trim().lines().map(legible);
-        let lines: Vec<Line> =
-            paragraphs.flat_map(|it| evenly_wrapped(&it, style, limit)).collect();
+        let lines: Vec<Line> = paragraphs.flat_map(|it| by_clauses(&it, style, limit)).collect();
         let width = lines.iter().map(|line| line.width).max().unwrap_or(0);
         let height = lines.len() as i32 * style.line_height();
         Self { lines, style, align: Align::Left, rect: Rect { x: 0, y: 0, width, height } }
@@ -140,6 +139,22 @@ pub(crate) fn legible(words: &str) -> String {
     words.split_whitespace().collect::<Vec<_>>().join(" ").replace(is_unfit, "\u{fffd}")
 }
 
+/// Breaks a label before its guard or its effect and between statements, and elsewhere only if it must.
+fn by_clauses(words: &str, style: Style, limit: i32) -> Vec<Line> {
+    let is_break =
+        |before: &str, after: &str| before.ends_with(';') || after.starts_with(['[', '/']);
+    let mut stretches: Vec<String> = Vec::new();
+    for clause in parts(words, is_break) {
+        match stretches.last_mut() {
+            Some(last) if style.measure(&format!("{last} {clause}")) <= limit as f32 => {
+                *last += &format!(" {clause}")
+            }
+            _ => stretches.push(clause.to_owned()),
+        }
+    }
+    stretches.iter().flat_map(|it| evenly_wrapped(it, style, limit)).collect()
+}
+
 /// As few lines as `limit` allows, and among those the narrowest, so that no word is left alone.
 fn evenly_wrapped(words: &str, style: Style, limit: i32) -> Vec<Line> {
     let fewest = wrapped(words, style, limit);
@@ -150,14 +165,19 @@ fn evenly_wrapped(words: &str, style: Style, limit: i32) -> Vec<Line> {
     narrower.unwrap_or(fewest)
 }
 
-/// The parts between the spaces at which a line may end: none just inside a bracket.
+/// A line does not end just inside a bracket.
 fn unbreakable(words: &str) -> impl Iterator<Item = &str> {
-    let is_break = move |&at: &usize| {
-        !words[..at].ends_with(['[', '(']) && !words[at + 1..].starts_with([']', ')'])
-    };
-    let ends = words.match_indices(' ').map(|it| it.0).filter(is_break).chain([words.len()]);
+    parts(words, |before, after| {
+        !before.ends_with(['[', '(']) && !after.starts_with([']', ')', '}'])
+    })
+}
+
+/// Splits at each space of which `is_break` approves, given the text on either side.
+fn parts(words: &str, is_break: fn(&str, &str) -> bool) -> impl Iterator<Item = &str> {
+    let spaces = words.match_indices(' ').map(|it| it.0);
+    let ends = spaces.filter(move |&at| is_break(&words[..at], &words[at + 1..]));
     let mut start = 0;
-    ends.map(move |end| &words[std::mem::replace(&mut start, end + 1)..end])
+    ends.chain([words.len()]).map(move |end| &words[std::mem::replace(&mut start, end + 1)..end])
 }
 
 /// Breaks at spaces. A word is broken only if it is far wider than `limit`, as in Chinese.

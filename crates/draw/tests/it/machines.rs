@@ -52,10 +52,11 @@ fn boxes_grow_so_that_a_small_tree_has_no_kink() {
 }
 
 #[test]
-fn no_bracket_is_left_alone_on_a_line() {
-    let sketch = "stateDiagram-v2\n A --> B : [ status == THE_SLOT_FOR_PARKING_WAS_NOT_FOUND ]";
+fn a_label_is_broken_between_its_clauses_and_leaves_no_bracket_alone() {
+    let sketch =
+        "stateDiagram-v2\n A --> B : go [ status == THE_SLOT_FOR_PARKING_WAS_NOT_FOUND ] / stop";
     let texts = texts(&picture(&figure("a.mmd", sketch)));
-    assert_eq!(texts[3..], ["[ status ==", "THE_SLOT_FOR_PARKING_WAS_NOT_FOUND ]"]);
+    assert_eq!(texts[3..], ["go", "[ status ==", "THE_SLOT_FOR_PARKING_WAS_NOT_FOUND ]", "/ stop"]);
 }
 
 #[test]

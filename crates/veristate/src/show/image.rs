@@ -156,7 +156,9 @@ fn trace(stage: &Stage, result: &CheckResult, format: ImageFormat) -> Result<Ima
         }
     };
     Ok(Image {
-        bytes: run.text(notation, &format!("{heading} {message}")).into(),
+        bytes: run
+            .text(notation, &format!("{heading} {}", message.lines().next().unwrap_or_default()))
+            .into(),
         left_out: Vec::new(),
     })
 }

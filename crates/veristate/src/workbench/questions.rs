@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
+use veristate_decide::BuiltIn;
 use veristate_export::as_name;
 use veristate_model::checked::{CheckedModel, EventId, ObjectId, Type, VertexId};
 use veristate_read::DiagramKind;
@@ -41,7 +42,7 @@ struct Group {
 }
 
 impl Question {
-    /// The options that decide it, and nothing else.
+    /// The options that decide it, and whether it holds for an empty reason.
     pub fn alone(&self, options: &Options) -> Options {
         Options {
             diagram: options
@@ -49,7 +50,7 @@ impl Question {
                 .clone()
                 .or_else(|| Some(self.diagram.saturating_add(1).to_string())),
             requirements: vec![self.requirement.clone()],
-            only: vec![requirement_name(1)],
+            only: vec![requirement_name(1), BuiltIn::Vacuous.id().to_owned()],
             allow: Vec::new(),
             deny: Vec::new(),
             ..options.clone()

@@ -90,6 +90,23 @@ test("a requirement is built from menus, and its line works in the file", () =>
     await page.getByRole("button", { name: /^holds paid_first/ }).waitFor();
   }));
 
+test("a name that is markup can be asked about, and an empty reason is warned of", () => {
+  const name = "</script><img src=x>";
+  const model = `signal go\nmachine M {\n initial -> A\n idle state A\n state \`${name}\`\n \`${name}\` -> A : go\n}`;
+  return serve("markup.vsm", model, async (page) => {
+    await press(page, "New requirement");
+    await page.getByLabel("Pattern").selectOption("P leads to Q");
+    await page.getByLabel("P", { exact: true }).selectOption(`in \`${name}\``);
+    await page.getByLabel("Q", { exact: true }).selectOption("in A");
+    await shows(page, ".sentence", name);
+    await press(page, "Check it");
+    await shows(page, ".answer .badge", "holds");
+    await shows(page, ".answer .badge", "warning");
+    assert.equal(await page.locator("img").count(), 0);
+    await shoot(page, "workbench-vacuous");
+  });
+});
+
 test("a finding goes away when the file is mended, also by way of a half-typed one", () =>
   serve("door.vsm", "signal kick\nmachine Door {\n initial -> Shut\n state Shut\n state Jammed\n Shut -> Jammed : kick\n}", async (page) => {
     const door = (/** @type {string} */ line) =>

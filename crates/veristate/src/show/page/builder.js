@@ -1,6 +1,6 @@
 // Builds a requirement from a pattern and menus, says it back, and has it checked.
 
-/** @import { Findings, Question, Vocabulary } from "./types.js" */
+/** @import { Findings, Question, Result, Vocabulary } from "./types.js" */
 /** @import { Page } from "./page.js" */
 import { button, copyButton, fill, h, prose } from "veristate/dom.js";
 import { badge, outcome } from "veristate/result.js";
@@ -71,9 +71,11 @@ export class Builder {
   #termsOf(slot) {
     const known = this.#vocabulary.groups.flatMap((it) => it.conditions);
     const condition = known["PQR".indexOf(slot)] ?? known[0] ?? "true";
-    this.#terms[slot] = this.#terms[slot]?.filter((it) => known.includes(it.condition)) ?? [];
-    if (this.#terms[slot].length === 0) this.#terms[slot].push({ joiner: "and", isNegated: false, condition });
-    return this.#terms[slot];
+    // The menus keep hold of the list, so it is changed in place.
+    const terms = (this.#terms[slot] ??= []);
+    terms.splice(0, terms.length, ...terms.filter((it) => known.includes(it.condition)));
+    if (terms.length === 0) terms.push({ joiner: "and", isNegated: false, condition });
+    return terms;
   }
 
   /** @param {string} slot */
@@ -101,9 +103,11 @@ export class Builder {
 
   #show() {
     const trial = this.#trial;
-    const result = trial?.diagrams[0]?.results.find((it) => it.isRequirement);
+    const results = trial?.diagrams.flatMap((it) => it.results) ?? [];
+    const result = results.find((it) => it.isRequirement);
+    const answers = results.filter((it) => it === result || it.status === "violated").map(answer);
     const troubles = trial?.diagnostics.map(({ remark }) => h("p", { class: "trouble" }, prose(remark.message))) ?? [];
-    fill(this.#answer, result && badge(outcome(result)), result?.remark && h("span", {}, prose(result.remark.message)), troubles);
+    fill(this.#answer, answers, troubles);
     fill(this.#slots, [...new Set(this.#pattern.match(/[PQRT]/g))].map((slot) => this.#slot(slot)));
     this.#writeLine();
     void this.#sayBack();
@@ -208,4 +212,11 @@ export class Builder {
     const sentence = await ask("sentence", question).catch(reason);
     if (question.requirement === this.#question.requirement) fill(this.#sentence, prose(sentence));
   }
+}
+
+/** @param {Result} result */
+function answer(result) {
+  const { message, hint } = result.remark ?? {};
+  const words = h("span", {}, message && prose(message), hint && h("span", { class: "hint" }, " · ", prose(hint)));
+  return h("p", {}, badge(outcome(result)), words);
 }

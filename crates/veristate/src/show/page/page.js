@@ -3,7 +3,7 @@
 /** @import { Diagram, File, Run, Spot } from "./types.js" */
 /** @import { Child } from "./dom.js" */
 /** @import { Entry } from "./sidebar.js" */
-import { button, fill, h, prose } from "veristate/dom.js";
+import { button, fill, h, prose, reveal } from "veristate/dom.js";
 import { Player } from "veristate/player.js";
 import { badge, heading, outcome, particulars } from "veristate/result.js";
 import { contents } from "veristate/sidebar.js";
@@ -77,7 +77,8 @@ export class Page {
     document.title = `${verdict}: ${title} · veristate`;
     fill(this.#verdict, badge(verdict), h("h1", {}, title), h("span", { class: "quiet" }, prose(summary.join(" · "))));
     this.entries = [];
-    const items = contents(files, (entry, ...label) => {
+    const worstFirst = FROM_WORST.flatMap((kind) => files.filter((file) => file.verdict === kind));
+    const items = contents(worstFirst, (entry, ...label) => {
       this.entries.push(entry);
       return h("button", { type: "button", "data-key": entry.key, click: () => this.open(entry) }, label);
     });
@@ -129,7 +130,9 @@ export class Page {
   present({ head, diagram, run, culprits = [], actions = [], aside }, entry) {
     this.current = entry;
     for (const link of this.#list.querySelectorAll("button")) {
-      link.setAttribute("aria-current", String(link.dataset.key === entry?.key));
+      const isCurrent = link.dataset.key === entry?.key;
+      link.setAttribute("aria-current", String(isCurrent));
+      if (isCurrent) reveal(this.#list, link);
     }
     const stage = diagram?.panels.length ? (this.#stages.get(diagram) ?? new Stage(diagram)) : undefined;
     if (diagram && stage) this.#stages.set(diagram, stage);

@@ -4,6 +4,9 @@
 /** @import { Stage } from "./stage.js" */
 import { copyButton, fill, h, iconButton, picture, reveal } from "veristate/dom.js";
 
+/** A wide sequence diagram shrinks so far, and then scrolls. */
+const LEAST_ZOOM = 0.72;
+
 export class Player {
   at = 0;
   #run;
@@ -11,7 +14,7 @@ export class Player {
   #culprits;
   /** @type {Element[]} */
   #rows;
-  #headHeight = 0;
+  #heads;
   #slider;
   #counter = h("span", { class: "counter" });
   #caption = h("p", { class: "caption", "aria-live": "polite" });
@@ -51,7 +54,9 @@ export class Player {
       this.go(row < 0 ? this.last : row);
     });
     const label = { tabindex: 0, role: "group", "aria-label": "Sequence diagram" };
-    this.#scroller = h("div", { class: "sequence", ...label }, this.#stickyHeads(svg), svg);
+    svg.style.maxWidth = `max(100%, ${LEAST_ZOOM * Number(svg.getAttribute("width"))}px)`;
+    this.#heads = this.#stickyHeads(svg);
+    this.#scroller = h("div", { class: "sequence", ...label }, this.#heads, svg);
     const copies = [copyButton("Copy as PlantUML", () => run.plantuml), copyButton("Copy as Mermaid", () => run.mermaid)];
     this.side = h("section", { class: "side" }, this.#scroller, h("div", { class: "bar" }, copies), this.#values);
   }
@@ -62,12 +67,11 @@ export class Player {
    */
   #stickyHeads(svg) {
     const heads = /** @type {SVGSVGElement} */ (svg.cloneNode(false));
-    this.#headHeight = Number(svg.querySelector(".band")?.getAttribute("y")) - 4;
+    const height = Number(svg.querySelector(".band")?.getAttribute("y")) - 4;
     heads.append(...svg.querySelectorAll(".heads"));
-    heads.setAttribute("viewBox", `0 0 ${svg.getAttribute("width")} ${this.#headHeight}`);
-    heads.setAttribute("height", String(this.#headHeight));
+    heads.setAttribute("viewBox", `0 0 ${svg.getAttribute("width")} ${height}`);
+    heads.setAttribute("height", String(height));
     heads.setAttribute("aria-hidden", "true");
-    heads.setAttribute("style", `margin-bottom: -${this.#headHeight}px`);
     return heads;
   }
 
@@ -90,9 +94,10 @@ export class Player {
     this.#stage.mark("fired", step.fired);
     this.#stage.mark("faulty", this.at === this.last ? this.#culprits : []);
     this.#stage.follow();
-    reveal(this.#scroller, this.#rows[this.at], this.#headHeight);
+    const covered = this.#heads.getBoundingClientRect().height;
+    reveal(this.#scroller, this.#rows[this.at], covered);
     const marks = this.#scroller.querySelector(`[data-id="s${this.at}"] > :last-child`);
-    if (marks) reveal(this.#scroller, marks, this.#headHeight);
+    if (marks) reveal(this.#scroller, marks, covered);
   }
 
   #outlook() {
