@@ -1,6 +1,6 @@
 //! What every target starts from: the program, and the checks and fairness of the model as terms.
 
-use veristate_ir::commands::{Answer, Commands, Excess, Predicates, TermId, Terms, Unwieldy};
+use veristate_ir::commands::{Answer, Commands, Excess, Predicates, Term, TermId, Terms, Unwieldy};
 use veristate_ir::{ConditionId, Place, Program, Role, RuleId, RuleKind, SlotId, Storage, lower};
 use veristate_model::checked::{
     CheckedModel, Expr, ExprKind, Fairness, ObjectId, Property, RequirementId, Value, VertexId,
@@ -141,6 +141,33 @@ impl<'a> Frame<'a> {
         self.terms.all([holds, has_value])
     }
 
+    /// The built-in checks that a state can break, each with the truth that it does.
+    pub fn state_checks(&mut self) -> Vec<(&'static str, TermId)> {
+        let (has_step, unfinished) = (self.has_step(), self.is_unfinished());
+        let no_step = self.terms.not(has_step);
+        let mut checks = vec![("deadlock", self.terms.all([no_step, unfinished]))];
+        let others = [("invariant", self.broken_invariant()), ("range", self.undefined_condition())];
+        checks.extend(others.into_iter().filter(|it| it.1 != Terms::FALSE));
+        checks
+    }
+
+    /// The slots in these terms.
+    pub fn reads(&self, terms: impl IntoIterator<Item = TermId>) -> Vec<SlotId> {
+        let slot = |it| if let Term::Slot(slot) = self.terms[it] { Some(slot) } else { None };
+        self.terms.within(terms).into_iter().filter_map(slot).collect()
+    }
+
+    /// Whether a term speaks of the last step.
+    pub fn reads_step(&self, term: TermId) -> bool {
+        self.reads([term]).iter().any(|&it| self.program.slots[it].storage == Storage::Observed)
+    }
+
+    /// Whether a term without choices is true where the slots have these values.
+    pub fn holds_in(&self, slots: &[Value], term: TermId) -> bool {
+        let leaf = |leaf: &Term| if let Term::Slot(slot) = leaf { slots[slot.0 as usize] } else { 0 };
+        self.terms.evaluate(term, &leaf, &mut Default::default()) != 0
+    }
+
     /// Some state is active, and its invariant is false.
     pub fn broken_invariant(&mut self) -> TermId {
         let each: Vec<_> = invariants(self.model).map(|(_, it)| self.is_true(&it)).collect();
@@ -177,7 +204,9 @@ impl<'a> Frame<'a> {
         let model = self.model;
         let mut cases = Vec::new();
         for inner in self.substates(state) {
-            if model.vertices[inner].state().is_some_and(|it| !it.idle) {
+            if self.never_rests(inner) {
+                cases.push(self.is_active(inner));
+            } else if model.vertices[inner].state().is_some_and(|it| !it.idle) {
                 let below: Vec<_> = self.substates(inner).map(|it| self.is_active(it)).collect();
                 let has_substate = self.terms.any(below);
                 let is_leaf = self.terms.not(has_substate);
@@ -188,6 +217,12 @@ impl<'a> Frame<'a> {
         }
         let is_idle = model.vertices[state].state().is_some_and(|it| it.idle);
         self.terms.any(cases.into_iter().filter(|_| !is_idle))
+    }
+
+    /// Neither the state nor any inside it is final or `idle`.
+    fn never_rests(&self, state: VertexId) -> bool {
+        self.model.vertices[state].state().is_some_and(|it| !it.idle)
+            && self.substates(state).all(|it| self.never_rests(it))
     }
 
     fn substates(&self, state: VertexId) -> impl Iterator<Item = VertexId> + use<'a> {

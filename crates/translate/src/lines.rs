@@ -46,6 +46,10 @@ impl Lines {
         }
     }
 
+    pub fn has(&self, text: &str) -> bool {
+        self.text.contains(text)
+    }
+
     pub fn finish(self) -> String {
         self.text
     }
@@ -53,6 +57,12 @@ impl Lines {
 
 /// How wide a line should be.
 pub const WIDTH: usize = 96;
+
+/// A long condition, broken where it has `or`.
+pub fn broken(text: &str, or: &str) -> String {
+    let separator = format!(" {or} ");
+    wrapped(text.split(&separator), &separator, "    ")
+}
 
 /// The parts with `separator` between them, on as many lines as they need. A line that goes on
 /// starts with `indent`.

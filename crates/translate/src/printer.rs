@@ -52,6 +52,10 @@ pub struct Printer<'a> {
     pub vocabulary: Vocabulary,
     /// What names of values start with.
     pub prefix: String,
+    /// What follows the name of a value.
+    pub annotation: fn(&Vocabulary, Sort) -> String,
+    /// `a + b - c` is ambiguous in the target.
+    pub brackets_sums: bool,
     /// The names of the choices that were met.
     pub choices: std::collections::BTreeMap<Choice, String>,
     definitions: Vec<Definition>,
@@ -73,7 +77,9 @@ impl<'a> Printer<'a> {
             syntax,
             vocabulary,
             prefix: "value".to_owned(),
-            choices: Default::default(),
+            annotation: |_, _| String::new(),
+brackets_sums: false,
+choices: Default::default(),
             definitions: Vec::new(),
             uses: FxHashMap::default(),
             titles: FxHashMap::default(),
@@ -137,8 +143,10 @@ impl<'a> Printer<'a> {
         let is_shared = self.uses.get(&term).is_some_and(|&uses| uses > 1);
         let title = self.titles.get(&term).filter(|_| sort == Sort::Truth);
         let is_long = text.0.len() > if is_shared { SHORT } else { 2 * WIDTH };
-        if (is_long || title.is_some()) && !terms[term].operands().is_empty() {
-            let name = self.vocabulary.names.fresh(title.unwrap_or(&self.prefix));
+        let is_leaf = |&it: &TermId| terms[it].operands().is_empty();
+        let is_plain = is_leaf(&term) || matches!(terms[term], Term::Binary(_, a, b) if is_leaf(&a) && is_leaf(&b));
+        if is_long && !is_plain || title.is_some() && !is_leaf(&term) {
+            let name = self.vocabulary.names.fresh(title.unwrap_or(&self.prefix)) + &(self.annotation)(&self.vocabulary, sort);
             let body = std::mem::replace(&mut text, Text(name.clone(), Level::Atom));
             self.definitions.push(Definition { name, term, sort, text: body.0 });
         }
@@ -261,14 +269,15 @@ impl<'a> Printer<'a> {
         let [a, b] = [left, right].map(|it| self.print(terms, it, sort));
         let word = (self.syntax.operator)(operator);
         let infix = |level, a: String, b: String| Text(format!("{a} {word} {b}"), level);
-        match (operator, terms.as_constant(right)) {
+        let first = if self.brackets_sums { Level::Product } else { Level::Sum };
+match (operator, terms.as_constant(right)) {
             (Equal | NotEqual, Some(value)) if sort == Sort::Truth => {
                 if (value != 0) == (operator == Equal) { a } else { self.negation(&a) }
             }
             (Add, Some(amount)) if amount < 0 => {
-                Text(format!("{} - {}", a.at(Level::Sum), amount.unsigned_abs()), Level::Sum)
+                Text(format!("{} - {}", a.at(first), amount.unsigned_abs()), Level::Sum)
             }
-            (Add | Subtract, _) => infix(Level::Sum, a.at(Level::Sum), b.at(Level::Product)),
+            (Add | Subtract, _) => infix(Level::Sum, a.at(first), b.at(Level::Product)),
             (Multiply | Divide | Remainder, _) => {
                 infix(Level::Product, a.at(Level::Atom), b.at(Level::Atom))
             }

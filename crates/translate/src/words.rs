@@ -1,9 +1,11 @@
 //! The model in words, for the comments and names of a translation.
 
+use std::path::Path;
+
 use veristate_ir::commands::{Command, Deed};
 use veristate_ir::{RuleId, RuleKind};
-use veristate_model::Span;
-use veristate_model::checked::{PseudostateKind, RequirementId, TransitionId, Trigger};
+use veristate_model::{Sources, Span};
+use veristate_model::checked::{Expr, PseudostateKind, RequirementId, TransitionId, Trigger};
 use veristate_model::run::{Message, Violation};
 
 use crate::frame::Frame;
@@ -25,19 +27,39 @@ pub fn comment(text: &str) -> String {
     }
 }
 
+/// The name of the file that `span` lies in, without its folder and extension.
+pub fn stem(sources: &Sources, span: Span) -> String {
+    let stem = Path::new(sources.name(span.file)).file_stem().unwrap_or_default().to_string_lossy();
+    stem.replace(|it: char| !it.is_alphanumeric() && !"-_.".contains(it), "_")
+}
+
+/// The first line of a translation.
+pub fn title(sources: &Sources, span: Span, language: &str) -> String {
+    let file = Path::new(sources.name(span.file)).file_name().unwrap_or_default().to_string_lossy();
+    comment(&format!("{file} in {language}, written by veristate."))
+}
+
 impl Frame<'_> {
-    /// The name of the model's file, without its folder and extension.
     pub fn stem(&self) -> String {
-        let path = std::path::Path::new(self.sources.name(self.span.file));
-        let stem = path.file_stem().unwrap_or_default().to_string_lossy();
-        stem.replace(|it: char| !it.is_alphanumeric() && !"-_.".contains(it), "_")
+        stem(self.sources, self.span)
     }
 
-    /// The first line of a translation.
     pub fn title(&self, language: &str) -> String {
-        let path = std::path::Path::new(self.sources.name(self.span.file));
-        let file = path.file_name().unwrap_or_default().to_string_lossy();
-        comment(&format!("{file} in {language}, written by veristate."))
+        title(self.sources, self.span, language)
+    }
+
+    /// What is left out of a text that states every other check for an error.
+    pub fn untimed_omissions(&self) -> Vec<String> {
+        let completes = self.program.rules.values().any(|it| it.kind == RuleKind::Completion);
+        let cycles = "Left out: the check for a `livelock` that is a cycle of completion steps.";
+        completes.then(|| cycles.to_owned()).into_iter().chain(self.omissions()).collect()
+    }
+
+    /// A condition's own words, if they say all of it and are few: `gate in Locked`.
+    pub fn condition_title(&self, condition: &Expr) -> Option<String> {
+        let written = self.quote(condition.span);
+        let is_plain = written.chars().all(|it| it.is_alphanumeric() || " ._[]".contains(it));
+        (is_plain && (1..40).contains(&written.len())).then(|| written.to_owned())
     }
 
     /// Lines that list what is left out, or none.

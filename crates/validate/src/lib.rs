@@ -8,6 +8,7 @@
 
 mod answers;
 mod branching;
+mod census;
 mod code;
 mod follow;
 mod formula;
@@ -23,6 +24,7 @@ mod walk;
 mod xml;
 
 pub use answers::{Answer, Doubt, has_one_state_per_region};
+pub use census::{Census, census};
 pub use follow::follow;
 pub use graph::{Look, Stopped};
 pub use model_side::{Run, TimedStep};

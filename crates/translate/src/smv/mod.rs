@@ -11,7 +11,7 @@ use veristate_model::checked::{Operator, Value};
 use veristate_model::map::{Datum, Entry, MapBack, Meaning};
 
 use crate::frame::Frame;
-use crate::lines::{Lines, wrapped};
+use crate::lines::{Lines, broken, wrapped};
 use crate::names::Names;
 use crate::printer::{Level, Printer, Syntax};
 use crate::vocabulary::{Sort, Symbols, Vocabulary};
@@ -131,8 +131,9 @@ impl<'a> Writer<'a> {
         out.lines(self.header().iter().map(|line| format!("-- {line}")));
         out.gap();
         out.line("MODULE main");
-        out.section("VAR", self.variables());
+        // NuSMV orders its diagrams as the variables are declared, and all depends on the step.
         out.section("IVAR", self.inputs());
+        out.section("VAR", self.variables());
         let observing = (!self.frame.observed().is_empty()).then(|| define("observing", "TRUE"));
         out.section(
             "DEFINE",
@@ -167,7 +168,7 @@ impl<'a> Writer<'a> {
             );
             lines.push("`observing` as FALSE.".to_owned());
         }
-        lines.extend(self.frame.omissions());
+        lines.extend(self.frame.untimed_omissions());
         lines
     }
 
@@ -348,7 +349,7 @@ fn status(check: &str) -> String {
 }
 
 fn define(name: &str, text: &str) -> String {
-    format!("{name} := {};", wrapped(text.split(" | "), " | ", "    "))
+    format!("{name} := {};", broken(text, "|"))
 }
 
 fn enumeration(values: impl IntoIterator<Item = impl AsRef<str>>) -> String {

@@ -3,7 +3,7 @@
 //! A run that ends in a violation is no run for liveness, though here it stays for ever. So a formula
 //! speaks only of the runs whose `status` is always `ok`.
 
-use veristate_ir::commands::{TermId, Terms};
+use veristate_ir::commands::TermId;
 use veristate_model::checked::{
     Branching, Ctl, Expr, Fairness, Formula, Linear, Ltl, Property, RequirementId, Runs,
 };
@@ -22,22 +22,10 @@ impl Writer<'_> {
         self.printer.prefix = "condition".to_owned();
         out.gap();
         out.line("-- The built-in checks.");
-        let (has_step, unfinished) = (self.frame.has_step(), self.frame.is_unfinished());
-        self.printer.entitle(has_step, "some step is possible");
-        let no_step = self.frame.terms.not(has_step);
-        let deadlock = self.frame.terms.all([no_step, unfinished]);
-        let (invariant, undefined) =
-            (self.frame.broken_invariant(), self.frame.undefined_condition());
-        let mut checks = vec![("deadlock", self.never(deadlock))];
-        checks.extend((invariant != Terms::FALSE).then(|| ("invariant", self.never(invariant))));
+        self.printer.entitle(self.frame.has_step(), "some step is possible");
+        let of_states = self.frame.state_checks().into_iter();
+        let mut checks: Vec<_> = of_states.map(|(check, breach)| (check, self.never(breach))).collect();
         checks.extend(self.violations.iter().map(|&it| (it, format!("status != {}", status(it)))));
-        if undefined != Terms::FALSE {
-            let claim = self.never(undefined);
-            match checks.iter_mut().find(|it| it.0 == "range") {
-                Some((_, of_steps)) => *of_steps += &format!(" & ({claim})"),
-                None => checks.push(("range", claim)),
-            }
-        }
         for (check, claim) in checks {
             let name = self.printer.vocabulary.names.fresh(&format!("check {check}"));
             out.line(format!("INVARSPEC NAME {name} := {claim}"));

@@ -16,7 +16,7 @@ use veristate_translate::{Pools, Source, Translation};
 
 use crate::guard::guarded;
 use crate::load::{Input, Machine, ids};
-use crate::{Options, Remark, Report, Script};
+use crate::{Options, Remark, Report, Script, Verdict};
 
 /// A notation that models can be written in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -133,11 +133,24 @@ pub fn export(
 }
 
 fn for_checker(input: &Input, target: Notation, options: &Options) -> Result<Export, Box<Report>> {
-    let Machine { diagram, model, .. } = input.machine()?;
+    let Machine { diagram, model, .. } = match input.machine() {
+        Err(report) if report.verdict == Verdict::Fail && target == Notation::Maude => {
+            return ill_formed_in_maude(input).ok_or(report);
+        }
+        machine => machine?,
+    };
     let translation = translate(input, diagram, &model, target, options)?;
     let unsaid = translation.left_out.iter().map(|it| input.places.diagnostic(it).remark);
     let left_out = left_out(input, &input.diagrams[diagram]).into_iter().chain(unsaid).collect();
     Ok(Export { text: translation.text, left_out })
+}
+
+/// Maude can still tell whether the diagrams are orthogonal.
+fn ill_formed_in_maude(input: &Input) -> Option<Export> {
+    let (span, file) = input.diagrams.iter().find_map(|it| Some((it.span, it.model.as_ref()?)))?;
+    let text = veristate_translate::maude_diagrams(file, &input.places.sources, span)?;
+    let remark = input.places.remark(span, "the behaviour, as the model is ill-formed");
+    Some(Export { text, left_out: vec![remark.with_hint("`veristate check` says why")] })
 }
 
 /// The model of one of the input's diagrams, in the language of another checker.
@@ -155,8 +168,13 @@ pub(crate) fn translate(
         Notation::Uppaal => veristate_translate::uppaal(source),
         Notation::Pnml => veristate_translate::pnml(source, pools),
         Notation::Sal => veristate_translate::sal(source, options.via_net.then_some(pools)),
+        Notation::Promela => veristate_translate::promela(source),
         Notation::Smv => veristate_translate::smv(source),
         Notation::TChecker => veristate_translate::tchecker(source),
+        Notation::Maude => {
+            let file = input.diagrams[diagram].model.as_ref();
+            veristate_translate::maude(source, file.expect("the model was checked from it"))
+        }
         _ => {
             let remark =
                 Remark::new(format!("`{target}` is no translation of a model's behaviour"));

@@ -5,6 +5,7 @@
 
 mod beside;
 mod difference;
+mod outside;
 mod readers;
 
 use std::path::Path;
@@ -67,7 +68,8 @@ pub fn validate(
             },
         };
         let testimony = match against {
-            Notation::Pnml => readers::pnml(&case)?,
+            Notation::Promela | Notation::Smv | Notation::Maude => outside::testimony(&case)?,
+Notation::Pnml => readers::pnml(&case)?,
             Notation::Sal => readers::sal(&case)?,
             Notation::Uppaal => readers::uppaal(&case)?,
             _ => return Err(input.invalid([no_translation(against)])),
