@@ -146,7 +146,8 @@ impl<'a> Frame<'a> {
         let (has_step, unfinished) = (self.has_step(), self.is_unfinished());
         let no_step = self.terms.not(has_step);
         let mut checks = vec![("deadlock", self.terms.all([no_step, unfinished]))];
-        let others = [("invariant", self.broken_invariant()), ("range", self.undefined_condition())];
+        let others =
+            [("invariant", self.broken_invariant()), ("range", self.undefined_condition())];
         checks.extend(others.into_iter().filter(|it| it.1 != Terms::FALSE));
         checks
     }
@@ -164,7 +165,8 @@ impl<'a> Frame<'a> {
 
     /// Whether a term without choices is true where the slots have these values.
     pub fn holds_in(&self, slots: &[Value], term: TermId) -> bool {
-        let leaf = |leaf: &Term| if let Term::Slot(slot) = leaf { slots[slot.0 as usize] } else { 0 };
+        let leaf =
+            |leaf: &Term| if let Term::Slot(slot) = leaf { slots[slot.0 as usize] } else { 0 };
         self.terms.evaluate(term, &leaf, &mut Default::default()) != 0
     }
 

@@ -78,8 +78,8 @@ impl<'a> Printer<'a> {
             vocabulary,
             prefix: "value".to_owned(),
             annotation: |_, _| String::new(),
-brackets_sums: false,
-choices: Default::default(),
+            brackets_sums: false,
+            choices: Default::default(),
             definitions: Vec::new(),
             uses: FxHashMap::default(),
             titles: FxHashMap::default(),
@@ -144,9 +144,11 @@ choices: Default::default(),
         let title = self.titles.get(&term).filter(|_| sort == Sort::Truth);
         let is_long = text.0.len() > if is_shared { SHORT } else { 2 * WIDTH };
         let is_leaf = |&it: &TermId| terms[it].operands().is_empty();
-        let is_plain = is_leaf(&term) || matches!(terms[term], Term::Binary(_, a, b) if is_leaf(&a) && is_leaf(&b));
+        let is_plain = is_leaf(&term)
+            || matches!(terms[term], Term::Binary(_, a, b) if is_leaf(&a) && is_leaf(&b));
         if is_long && !is_plain || title.is_some() && !is_leaf(&term) {
-            let name = self.vocabulary.names.fresh(title.unwrap_or(&self.prefix)) + &(self.annotation)(&self.vocabulary, sort);
+            let name = self.vocabulary.names.fresh(title.unwrap_or(&self.prefix))
+                + &(self.annotation)(&self.vocabulary, sort);
             let body = std::mem::replace(&mut text, Text(name.clone(), Level::Atom));
             self.definitions.push(Definition { name, term, sort, text: body.0 });
         }
@@ -270,7 +272,7 @@ choices: Default::default(),
         let word = (self.syntax.operator)(operator);
         let infix = |level, a: String, b: String| Text(format!("{a} {word} {b}"), level);
         let first = if self.brackets_sums { Level::Product } else { Level::Sum };
-match (operator, terms.as_constant(right)) {
+        match (operator, terms.as_constant(right)) {
             (Equal | NotEqual, Some(value)) if sort == Sort::Truth => {
                 if (value != 0) == (operator == Equal) { a } else { self.negation(&a) }
             }

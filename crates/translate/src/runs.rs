@@ -57,7 +57,9 @@ impl Runs {
             let denial = |aim: &Expr| Formula::Not(Formula::Condition(aim.clone()).into());
             let (formula, is_finite) = match &requirement.property {
                 Property::Reachable(aim) => (Some(Linear::Globally(denial(aim)).into()), true),
-                Property::PossiblyAlways(claim) => (Some(Linear::Finally(denial(claim)).into()), false),
+                Property::PossiblyAlways(claim) => {
+                    (Some(Linear::Finally(denial(claim)).into()), false)
+                }
                 property => (property.ltl(), property.is_safety()),
             };
             let Some(formula) = formula else {
@@ -93,7 +95,8 @@ impl Runs {
         let duties = frame.duties();
         let mut premises = vec![repeatedly(self.proposition(Atom::Round, "fair"))];
         for (number, duty) in duties.iter().enumerate().filter(|(_, it)| it.is_strong) {
-            let can = self.proposition(Atom::Holds(duty.enabled), &format!("{} can move", duty.title));
+            let can =
+                self.proposition(Atom::Holds(duty.enabled), &format!("{} can move", duty.title));
             let does = self.proposition(Atom::Moved(number), &format!("{} moved", duty.title));
             premises.push(repeatedly(can).implies(repeatedly(does)));
         }
@@ -144,7 +147,8 @@ impl Operators {
             (Ltl::Constant(_) | Ltl::Proposition(_), text) => text,
             (_, text) => format!("({text})"),
         };
-        let joined = |all: &[Ltl], word| all.iter().map(of).collect::<Vec<_>>().join(&format!(" {word} "));
+        let joined =
+            |all: &[Ltl], word| all.iter().map(of).collect::<Vec<_>>().join(&format!(" {word} "));
         match formula {
             Ltl::Constant(value) => self.truths[usize::from(*value)].to_owned(),
             Ltl::Proposition(number) => names[*number].clone(),
@@ -152,7 +156,9 @@ impl Operators {
             Ltl::And(all) | Ltl::Or(all) => match (formula, &all[..]) {
                 (_, []) => self.truths[usize::from(matches!(formula, Ltl::And(_)))].to_owned(),
                 (_, [only]) => self.write(only, names),
-                (Ltl::Or(_), [Ltl::Not(premise), then]) => format!("{} -> {}", of(premise), of(then)),
+                (Ltl::Or(_), [Ltl::Not(premise), then]) => {
+                    format!("{} -> {}", of(premise), of(then))
+                }
                 (Ltl::Or(_), _) => joined(all, self.or),
                 _ => joined(all, self.and),
             },

@@ -195,7 +195,10 @@ fn words_of(frame: &Frame, slot: &Slot) -> Option<(String, Vec<String>)> {
         // The values above the states say at which join or exit point the region waits.
         let waiting = (1..=slot.high as usize - states.len()).map(|it| format!("waiting {it}"));
         let own = model.vertices[states[0]].container.and_then(|it| model.regions[it].name.clone());
-Some((own.unwrap_or_else(|| model.vertices[region].name.clone()), named.chain(waiting).collect()))
+        Some((
+            own.unwrap_or_else(|| model.vertices[region].name.clone()),
+            named.chain(waiting).collect(),
+        ))
     };
     match &slot.role {
         Role::Variable(id) => of_type(&model.variables[*id].ty),

@@ -4,9 +4,9 @@ use std::path::Path;
 
 use veristate_ir::commands::{Command, Deed};
 use veristate_ir::{RuleId, RuleKind};
-use veristate_model::{Sources, Span};
 use veristate_model::checked::{Expr, PseudostateKind, RequirementId, TransitionId, Trigger};
 use veristate_model::run::{Message, Violation};
+use veristate_model::{Sources, Span};
 
 use crate::frame::Frame;
 

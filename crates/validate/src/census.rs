@@ -37,14 +37,19 @@ pub fn census(system: &System, listed: &[View], go_on: &dyn Fn() -> bool) -> Cen
             if !known.contains(&view) {
                 let look = Look::Step(state.snapshot(), Vec::new());
                 let only_model = Some((Some(TimedStep { step, time: 0 }), look));
-                return Census::Lacks(Box::new(Difference { run: run_to(&reached, at), only_model, only_text: None }));
+                return Census::Lacks(Box::new(Difference {
+                    run: run_to(&reached, at),
+                    only_model,
+                    only_text: None,
+                }));
             }
             shown.insert(view);
             reached.entry(Some(state)).or_insert((at, Some(step)));
         }
         at += 1;
     }
-    let is_extra = |view: &View| matches!(view, View::State(_) | View::Unfit(_)) && !shown.contains(view);
+    let is_extra =
+        |view: &View| matches!(view, View::State(_) | View::Unfit(_)) && !shown.contains(view);
     listed.iter().position(is_extra).map_or(Census::Same, Census::Extra)
 }
 

@@ -59,7 +59,10 @@ impl MapBack {
         let mut pools = model.objects.map(|_| Vec::new());
         for entry in &self.entries {
             match entry {
-                Entry::When { meaning: Meaning::Start | Meaning::Between | Meaning::Violation(_), .. } => {}
+                Entry::When {
+                    meaning: Meaning::Start | Meaning::Between | Meaning::Violation(_),
+                    ..
+                } => {}
                 Entry::When { variable, value, meaning } => {
                     let found = value_of(variable)?;
                     let holds = found == *value;

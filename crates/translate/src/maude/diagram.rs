@@ -59,14 +59,20 @@ fn vertex(chart: &Chart, names: &IdMap<VertexId, String>, id: VertexId) -> Strin
     let kind = match own.kind {
         Kind::State if own.regions.is_empty() && own.connection_points.is_empty() => "state",
         Kind::State => {
-            let all = |ids: &[VertexId], gap| set(ids.iter().map(|&it| vertex(chart, names, it)).collect(), gap);
+            let all = |ids: &[VertexId], gap| {
+                set(ids.iter().map(|&it| vertex(chart, names, it)).collect(), gap)
+            };
             let region = |&id| {
                 let region: &veristate_model::chart::Region = &chart.regions[id];
                 let title = Names::new("", '-').fresh(region.name.unwrap_or("main"));
                 format!("region('{title},\n{})", indented(&all(&region.vertices, "\n")))
             };
             let regions = set(own.regions.iter().map(region).collect(), "\n");
-            return format!("state({name}, {},\n{})", all(&own.connection_points, " "), indented(&regions));
+            return format!(
+                "state({name}, {},\n{})",
+                all(&own.connection_points, " "),
+                indented(&regions)
+            );
         }
         Kind::Final => "final",
         Kind::Pseudostate(kind) => match kind {

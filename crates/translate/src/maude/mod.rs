@@ -60,7 +60,8 @@ const SYNTAX: Syntax = Syntax {
         Operator::GreaterOrEqual => ">=",
     },
     select: |cases, otherwise| {
-        let nest = |rest, (test, then): &(String, String)| format!("if {test} then {then} else {rest} fi");
+        let nest =
+            |rest, (test, then): &(String, String)| format!("if {test} then {then} else {rest} fi");
         cases.iter().rev().fold(otherwise.to_owned(), nest)
     },
     is_untyped: false,
@@ -105,14 +106,19 @@ pub fn maude(source: Source, file: &File) -> Result<Translation, Refusal> {
 
     let mut header = header(source.sources, source.span);
     header.extend([
-        "A search for a check, `always` or `never` looks for a state that breaks it, and one for".to_owned(),
-        "`reachable` for one that shows it; `show path N .` then gives the run to state N. The".to_owned(),
-        "formula of `E[]` denies it, so its counterexample is the run sought. The first search".to_owned(),
-        "counts the model's states, one for each kind of violation, and `init` if it is none.".to_owned(),
+        "A search for a check, `always` or `never` looks for a state that breaks it, and one for"
+            .to_owned(),
+        "`reachable` for one that shows it; `show path N .` then gives the run to state N. The"
+            .to_owned(),
+        "formula of `E[]` denies it, so its counterexample is the run sought. The first search"
+            .to_owned(),
+        "counts the model's states, one for each kind of violation, and `init` if it is none."
+            .to_owned(),
     ]);
     header.extend(writer.frame.untimed_omissions());
     let map = writer.map.lines(source.model);
-    let text = format!("{}\nload model-checker\n\n{}\n{}", remarks(&header), body.finish(), remarks(&map));
+    let text =
+        format!("{}\nload model-checker\n\n{}\n{}", remarks(&header), body.finish(), remarks(&map));
     Ok(writer.frame.finish(text, writer.map))
 }
 
@@ -121,7 +127,9 @@ pub fn maude(source: Source, file: &File) -> Result<Translation, Refusal> {
 pub fn maude_diagrams(file: &File, sources: &Sources, span: Span) -> Option<String> {
     veristate_model::chart::charts(file).first()?;
     let mut header = header(sources, span);
-    header.push("Left out: the behaviour and the requirements, as the model is ill-formed.".to_owned());
+    header.push(
+        "Left out: the behaviour and the requirements, as the model is ill-formed.".to_owned(),
+    );
     let mut out = Lines::default();
     out.line(remarks(&header));
     out.gap();
@@ -148,7 +156,10 @@ impl<'a> Writer<'a> {
         let names = Names::new(&format!("{PRELUDE} {KEYWORDS}"), '-');
         let mut vocabulary = Vocabulary::new(&frame, names, Symbols::Distinct);
         let mut map = vocabulary.map(&frame, false);
-        map.entries.push(Entry::Check { name: diagram::TEST.to_owned(), check: "orthogonality".to_owned() });
+        map.entries.push(Entry::Check {
+            name: diagram::TEST.to_owned(),
+            check: "orthogonality".to_owned(),
+        });
         if initial.is_none() {
             let (variable, value) = ("init".to_owned(), Datum::Number(1));
             map.entries.push(Entry::When { variable, value, meaning: Meaning::Start });
@@ -161,7 +172,9 @@ impl<'a> Writer<'a> {
         }
         let mut objects: Vec<Object> = Vec::new();
         for (id, object) in frame.model.objects.iter() {
-            let is_alike = |it: &&Object| it.id.is_some_and(|it| frame.model.objects[it].machine == object.machine);
+            let is_alike = |it: &&Object| {
+                it.id.is_some_and(|it| frame.model.objects[it].machine == object.machine)
+            };
             let class = objects.iter().find(is_alike).map(|it| it.class.clone());
             let class = class.unwrap_or_else(|| names.fresh(&object.machine));
             let name = match names.is_free(&object.name) {
@@ -178,7 +191,7 @@ impl<'a> Writer<'a> {
         let mut printer = Printer::new(&SYNTAX, vocabulary);
         printer.entitle(frame.has_step(), "HAS STEP");
         printer.entitle(frame.is_unfinished(), "IS BLOCKED");
-printer.brackets_sums = true;
+        printer.brackets_sums = true;
         printer.prefix = "VALUE".to_owned();
         printer.annotation = |vocabulary, sort| format!(":{}", sort_name(vocabulary, sort));
         let module = module_name(frame.sources, frame.span);
@@ -196,13 +209,16 @@ printer.brackets_sums = true;
             let (variable, value) = ("violation".to_owned(), Datum::Symbol((*check).into()));
             let meaning = Meaning::Violation(Some((*check).to_owned()));
             self.map.entries.push(Entry::When { variable, value, meaning });
-            self.map.entries.push(Entry::Check { name: (*check).to_owned(), check: (*check).to_owned() });
+            self.map
+                .entries
+                .push(Entry::Check { name: (*check).to_owned(), check: (*check).to_owned() });
         }
         let choices: BTreeSet<_> = commands.iter().flat_map(|it| it.choices.clone()).collect();
         for choice in choices {
             let name = format!("PICK{}:Int", choice.ordinal + 1);
             let is_taken = self.printer.choices.values().any(|it| *it == name);
-            let name = if is_taken { name.replace(':', &format!("-OF-{}:", choice.count)) } else { name };
+            let name =
+                if is_taken { name.replace(':', &format!("-OF-{}:", choice.count)) } else { name };
             self.printer.choices.insert(choice, name);
         }
         out.gap();
@@ -215,7 +231,11 @@ printer.brackets_sums = true;
             self.variables(out);
             if let Some(initial) = &self.initial {
                 let value = |slot: SlotId| {
-                    Some(self.printer.constant(initial[slot.0 as usize], self.printer.vocabulary.sorts[slot]).0)
+                    Some(
+                        self.printer
+                            .constant(initial[slot.0 as usize], self.printer.vocabulary.sorts[slot])
+                            .0,
+                    )
                 };
                 out.gap();
                 out.line(format!("eq init =\n    {} .", self.configuration(value, false)));
@@ -245,7 +265,10 @@ printer.brackets_sums = true;
         out.gap();
         for domain in vocabulary.domains.values() {
             out.line(format!("sort {} .", domain.title));
-            out.lines(constants(domain.symbols.iter().map(String::as_str).collect(), &domain.title));
+            out.lines(constants(
+                domain.symbols.iter().map(String::as_str).collect(),
+                &domain.title,
+            ));
         }
         out.gap();
         let classes: BTreeSet<_> = self.objects.iter().map(|it| it.class.as_str()).collect();
@@ -253,7 +276,10 @@ printer.brackets_sums = true;
         out.lines(constants(classes.into_iter().collect(), "Cid"));
         for slot in self.frame.stored() {
             let sort = sort_name(vocabulary, vocabulary.sorts[slot]);
-            out.line(format!("op {} :_ : {sort} -> Attribute [ctor gather (&)] .", self.attributes[slot]));
+            out.line(format!(
+                "op {} :_ : {sort} -> Attribute [ctor gather (&)] .",
+                self.attributes[slot]
+            ));
         }
         if !self.printer.choices.is_empty() {
             out.gap();
@@ -271,7 +297,8 @@ printer.brackets_sums = true;
     fn variables(&self, out: &mut Lines) {
         let vocabulary = &self.printer.vocabulary;
         let slots = self.frame.stored().into_iter().chain(self.frame.observed());
-        let values = slots.map(|it| (vocabulary.slots[it].as_str(), sort_name(vocabulary, vocabulary.sorts[it])));
+        let values = slots
+            .map(|it| (vocabulary.slots[it].as_str(), sort_name(vocabulary, vocabulary.sorts[it])));
         let rests = self.objects.iter().map(|it| (it.rest.as_str(), "AttributeSet"));
         let mut sorts: Vec<(&str, Vec<&str>)> = vec![("Configuration", vec!["REST"])];
         for (name, sort) in rests.chain(values) {
@@ -281,9 +308,9 @@ printer.brackets_sums = true;
             }
         }
         for (sort, names) in sorts {
-let plural = if names.len() > 1 { "s" } else { "" };
-out.line(format!("var{plural} {} : {sort} .", wrapped(names, " ", "    ")));
-}
+            let plural = if names.len() > 1 { "s" } else { "" };
+            out.line(format!("var{plural} {} : {sort} .", wrapped(names, " ", "    ")));
+        }
     }
 }
 

@@ -9,8 +9,14 @@ use crate::frame::Sought;
 use crate::lines::{Lines, wrapped};
 use crate::runs::{Atom, Operators, Runs};
 
-const OPERATORS: Operators =
-    Operators { truths: ["False", "True"], not: "~ ", and: "/\\", or: "\\/", next: "O", release: "R" };
+const OPERATORS: Operators = Operators {
+    truths: ["False", "True"],
+    not: "~ ",
+    and: "/\\",
+    or: "\\/",
+    next: "O",
+    release: "R",
+};
 
 pub(super) struct Requirements {
     searches: Vec<Search>,
@@ -49,7 +55,12 @@ impl Requirements {
             writer.map.entries.push(Entry::Requirement { name: name.clone(), id });
             searches.push((name, writer.frame.requirement_text(id), sought));
         }
-        let search = |(name, remark, sought)| Search { name, remark, sought, is_on_step: writer.frame.reads_step(sought) };
+        let search = |(name, remark, sought)| Search {
+            name,
+            remark,
+            sought,
+            is_on_step: writer.frame.reads_step(sought),
+        };
         let searches = searches.into_iter().map(search).collect();
         let runs = Runs::new(&mut writer.frame, others, writer.initial.is_none());
         let propositions = runs.atoms.iter().map(|it| writer.fresh(&it.title)).collect();
@@ -72,7 +83,9 @@ impl Requirements {
             return state;
         }
         let duty = self.runs.duty_of(rule);
-        happened.extend(duty.filter(|&it| self.runs.duties[it].is_strong).map(|it| format!("moved({it})")));
+        happened.extend(
+            duty.filter(|&it| self.runs.duties[it].is_strong).map(|it| format!("moved({it})")),
+        );
         happened.extend(happened.is_empty().then(|| "nothing".to_owned()));
         format!("step({}, {},\n    {state})", duty.map_or(-1, |it| it as i64), happened.join(" & "))
     }
@@ -104,7 +117,13 @@ impl Writer<'_> {
         }
     }
 
-    fn proposition(&mut self, name: &str, remark: Option<&str>, condition: TermId, out: &mut Lines) {
+    fn proposition(
+        &mut self,
+        name: &str,
+        remark: Option<&str>,
+        condition: TermId,
+        out: &mut Lines,
+    ) {
         out.gap();
         out.lines(remark.map(|it| format!("--- {it}")));
         out.line(format!("op {name} : -> Prop ."));
@@ -125,7 +144,9 @@ impl Writer<'_> {
                  --- The states with the last step, and whose turn it is in a fair run.\nmod {module}-RUNS is"
             ));
             out.indented(|out| {
-                out.line(format!("including {states} .\nincluding MODEL-CHECKER .\nincluding LTL-SIMPLIFIER ."));
+                out.line(format!(
+                    "including {states} .\nincluding MODEL-CHECKER .\nincluding LTL-SIMPLIFIER ."
+                ));
                 self.runs(requirements, out);
             });
             out.line("endm");
@@ -134,11 +155,20 @@ impl Writer<'_> {
         out.gap();
         out.line(format!("search in {states} : init =>* violation(CHECK:Check) ."));
         for Search { name, is_on_step, .. } in &requirements.searches {
-            let from = if *is_on_step { format!("{module}-RUNS : begin") } else { format!("{states} : init") };
+            let from = if *is_on_step {
+                format!("{module}-RUNS : begin")
+            } else {
+                format!("{states} : init")
+            };
             let state = "{ REST:Configuration }";
             out.line(format!("search [1] in {from} =>* {state} such that {state} |= {name} ."));
         }
-        out.lines(requirements.formulas.iter().map(|it| format!("reduce in {module}-RUNS : modelCheck(begin, {it}) .")));
+        out.lines(
+            requirements
+                .formulas
+                .iter()
+                .map(|it| format!("reduce in {module}-RUNS : modelCheck(begin, {it}) .")),
+        );
     }
 
     fn runs(&mut self, requirements: &Requirements, out: &mut Lines) {

@@ -34,7 +34,10 @@ impl Writer<'_> {
                 for &(slot, value) in &update.slots {
                     let variable = || self.printer.vocabulary.slots[slot].clone();
                     matched.slots.entry(slot).or_insert_with(variable);
-                    after.insert(slot, self.value(value, self.printer.vocabulary.sorts[slot], &mut matched));
+                    after.insert(
+                        slot,
+                        self.value(value, self.printer.vocabulary.sorts[slot], &mut matched),
+                    );
                 }
                 let happened = update.observed.iter().map(|&(slot, value)| {
                     match self.value(value, Sort::Truth, &mut matched).as_str() {
@@ -45,9 +48,12 @@ impl Writer<'_> {
                 let happened = happened.collect();
                 let blank = |slot: SlotId| {
                     let value = self.frame.program.slots[slot].initial;
-                    is_start.then(|| self.printer.constant(value, self.printer.vocabulary.sorts[slot]).0)
+                    is_start.then(|| {
+                        self.printer.constant(value, self.printer.vocabulary.sorts[slot]).0
+                    })
                 };
-                let state = self.configuration(|it| after.get(&it).cloned().or_else(|| blank(it)), !is_start);
+                let state = self
+                    .configuration(|it| after.get(&it).cloned().or_else(|| blank(it)), !is_start);
                 requirements.step(command.rule, happened, state)
             }
         };
@@ -56,7 +62,8 @@ impl Writer<'_> {
             true => "init".to_owned(),
             false => self.configuration(|it| matched.slots.get(&it).cloned(), true),
         };
-        let remarks: String = self.frame.command_text(command).iter().map(|it| format!("--- {it}\n")).collect();
+        let remarks: String =
+            self.frame.command_text(command).iter().map(|it| format!("--- {it}\n")).collect();
         let (prefix, conditions) = matched.ending();
         format!("{remarks}{prefix}rl [{label}] :\n    {left}\n => {right}{conditions} .")
     }
@@ -85,15 +92,25 @@ impl Writer<'_> {
     }
 
     /// The objects that have one of these attributes. An open configuration may hold more.
-    pub(super) fn configuration(&self, value: impl Fn(SlotId) -> Option<String>, is_open: bool) -> String {
+    pub(super) fn configuration(
+        &self,
+        value: impl Fn(SlotId) -> Option<String>,
+        is_open: bool,
+    ) -> String {
         let stored = self.frame.stored();
         let objects = self.objects.iter().filter_map(|object| {
             let own = stored.iter().filter(|&&it| self.frame.program.slots[it].owner == object.id);
-            let own = own.filter_map(|&it| Some(format!("{} : {}", self.attributes[it], value(it)?)));
+            let own =
+                own.filter_map(|&it| Some(format!("{} : {}", self.attributes[it], value(it)?)));
             let mut attributes: Vec<_> = own.collect();
             attributes.first()?;
             attributes.extend(is_open.then(|| object.rest.clone()));
-            Some(format!("< {} : {} | {} >", object.name, object.class, wrapped(attributes, ", ", "          ")))
+            Some(format!(
+                "< {} : {} | {} >",
+                object.name,
+                object.class,
+                wrapped(attributes, ", ", "          ")
+            ))
         });
         let objects = objects.collect::<Vec<_>>().join("\n      ");
         match (objects.is_empty(), is_open) {
@@ -111,7 +128,9 @@ impl Writer<'_> {
         let is_stored = |slot: SlotId| self.frame.program.slots[slot].storage == Storage::Stored;
         let equation = |&fact: &TermId| match terms[fact] {
             Term::Binary(Operator::Equal, left, right) => match terms[left] {
-                Term::Slot(slot) if is_stored(slot) => Some((fact, slot, terms.as_constant(right)?)),
+                Term::Slot(slot) if is_stored(slot) => {
+                    Some((fact, slot, terms.as_constant(right)?))
+                }
                 _ => None,
             },
             _ => None,
@@ -120,7 +139,10 @@ impl Writer<'_> {
         for (fact, slot, value) in facts.iter().filter_map(equation).collect::<Vec<_>>() {
             let others = facts.iter().filter(|&&it| it != fact).chain(values);
             if !self.frame.reads(others.copied()).contains(&slot) {
-                matched.slots.insert(slot, self.printer.constant(value, self.printer.vocabulary.sorts[slot]).0);
+                matched.slots.insert(
+                    slot,
+                    self.printer.constant(value, self.printer.vocabulary.sorts[slot]).0,
+                );
                 facts.retain(|&it| it != fact);
             }
         }
@@ -128,7 +150,9 @@ impl Writer<'_> {
             let variable = self.printer.vocabulary.slots[slot].clone();
             match is_stored(slot) {
                 true => _ = matched.slots.insert(slot, variable),
-                false => matched.conditions.push(format!("{variable} := {} in HAPPENED", self.attributes[slot])),
+                false => matched
+                    .conditions
+                    .push(format!("{variable} := {} in HAPPENED", self.attributes[slot])),
             }
         }
         self.printer.begin(terms, facts.iter().chain(values).copied());
@@ -154,11 +178,16 @@ impl Writer<'_> {
             if !matched.chosen.contains(&choice) {
                 matched.chosen.push(choice);
                 let (name, others) = (self.printer.choice(choice), matched.chosen.len());
-                matched.conditions.push(format!("pick({name}) ; OTHERS{others}:Choices := picks({})", choice.count));
+                matched.conditions.push(format!(
+                    "pick({name}) ; OTHERS{others}:Choices := picks({})",
+                    choice.count
+                ));
             }
         }
         let definitions = self.printer.take_definitions().into_iter();
-        matched.conditions.extend(definitions.map(|it| format!("{} := {}", it.name, broken(&it.text, "or"))));
+        matched
+            .conditions
+            .extend(definitions.map(|it| format!("{} := {}", it.name, broken(&it.text, "or"))));
     }
 }
 

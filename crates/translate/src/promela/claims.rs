@@ -51,15 +51,21 @@ impl Claims {
             };
             let flag = writer.fresh(&format!("holds {}", requirement.name));
             writer.map.entries.push(Entry::Requirement { name: flag.clone(), id });
-            assertions.push(Assertion { flag, remark: Some(writer.frame.requirement_text(id)), breach });
+            assertions.push(Assertion {
+                flag,
+                remark: Some(writer.frame.requirement_text(id)),
+                breach,
+            });
         }
         // Only a step asserts, so one must lead to an initial state that breaks a check.
         if assertions.iter().any(|it| writer.holds_at_first(it.breach)) {
             writer.initial = None;
         }
         let runs = Runs::new(&mut writer.frame, others, writer.initial.is_none());
-        let bits: Vec<_> = runs.atoms.iter().map(|it| writer.fresh(&format!("is {}", it.title))).collect();
-        let formulas = runs.claims.iter().filter_map(|(id, it)| Some((*id, writer.claim(*id, it, &bits)?)));
+        let bits: Vec<_> =
+            runs.atoms.iter().map(|it| writer.fresh(&format!("is {}", it.title))).collect();
+        let formulas =
+            runs.claims.iter().filter_map(|(id, it)| Some((*id, writer.claim(*id, it, &bits)?)));
         let formulas = formulas.collect();
         Self { assertions, runs, bits, formulas, may_stay: writer.frame.may_stay() }
     }
@@ -75,11 +81,16 @@ impl Writer<'_> {
         let name = self.fresh(&self.frame.model.requirements[id].name);
         let text = OPERATORS.write(formula, bits);
         let count = |words: &[&str]| words.iter().map(|it| text.matches(it).count()).sum::<usize>();
-        let is_easy = count(&["X "]) == 0 && count(&["[]", "<>", " U ", " V ", " W "]) <= MOST_OPERATORS;
+        let is_easy =
+            count(&["X "]) == 0 && count(&["[]", "<>", " U ", " V ", " W "]) <= MOST_OPERATORS;
         let claim = if is_easy && text.len() <= LONGEST_FORMULA {
             format!("ltl {name} {{ {text} }}")
         } else if let Ok(automaton) = veristate_logic::translate(&!formula.clone()) {
-            automaton.never_claim(&text, bits, &[]).replacen("never {", &format!("never {name} {{"), 1)
+            automaton.never_claim(&text, bits, &[]).replacen(
+                "never {",
+                &format!("never {name} {{"),
+                1,
+            )
         } else {
             self.frame.leave_out(id, "would need too large a claim");
             return None;
@@ -93,7 +104,9 @@ impl Writer<'_> {
             return;
         }
         out.gap();
-        out.line("bool stopped;  /* The run has failed, or stays where it is for ever. */\n#ifdef LTL");
+        out.line(
+            "bool stopped;  /* The run has failed, or stays where it is for ever. */\n#ifdef LTL",
+        );
         for (bit, proposition) in claims.bits.iter().zip(&claims.runs.atoms) {
             let value = match proposition.atom {
                 Atom::Holds(term) => self.holds_at_first(term),
@@ -108,11 +121,12 @@ impl Writer<'_> {
     /// The inlines that end a step, down to `conclude`.
     pub(super) fn ending(&mut self, claims: &Claims) -> String {
         let observed = self.frame.observed().into_iter();
-        let forget: Vec<_> = observed.map(|it| format!("{} = false", self.printer.vocabulary.slots[it])).collect();
+        let forget: Vec<_> =
+            observed.map(|it| format!("{} = false", self.printer.vocabulary.slots[it])).collect();
         let judge = [self.assertions(claims), forget.clone()].concat();
         let observe = claims.has_runs().then(|| [self.observations(claims), forget].concat());
         let mut restart = self.resets();
-        
+
         restart.extend(self.initial.is_none().then(|| "started = false".to_owned()));
         restart.push("failed = false".to_owned());
         let prints = self.prints();
@@ -130,7 +144,12 @@ impl Writer<'_> {
                 let falsified = claims.bits.iter().map(|it| format!("{it} = false"));
                 let ends = ["may_stay = false", "turn = 0", "stopped = true"].map(str::to_owned);
                 out.gap();
-                out.line(inline(names, "restart", "", &[restart.clone(), falsified.chain(ends).collect()].concat()));
+                out.line(inline(
+                    names,
+                    "restart",
+                    "",
+                    &[restart.clone(), falsified.chain(ends).collect()].concat(),
+                ));
             }
             out.line("#else");
         }
@@ -147,7 +166,9 @@ impl Writer<'_> {
         out.gap();
         out.line("inline conclude(who) {");
         out.indented(|out| match self.may_fail {
-            true => out.line("if\n:: failed -> restart()\n:: else -> print_state(); judge(who)\nfi"),
+            true => {
+                out.line("if\n:: failed -> restart()\n:: else -> print_state(); judge(who)\nfi")
+            }
             false => out.line("print_state(); judge(who)"),
         });
         out.line("}");
@@ -155,7 +176,8 @@ impl Writer<'_> {
     }
 
     fn assertions(&mut self, claims: &Claims) -> Vec<String> {
-        let sound: Vec<_> = claims.assertions.iter().map(|it| self.frame.terms.not(it.breach)).collect();
+        let sound: Vec<_> =
+            claims.assertions.iter().map(|it| self.frame.terms.not(it.breach)).collect();
         self.computed(sound.clone(), |this, out| {
             for (Assertion { flag, remark, .. }, term) in claims.assertions.iter().zip(sound) {
                 let condition = this.truth(term, out);
@@ -168,7 +190,10 @@ impl Writer<'_> {
     fn observations(&mut self, claims: &Claims) -> Vec<String> {
         let runs = &claims.runs;
         let unable: Vec<_> = runs.turns().map(|(_, it)| self.frame.terms.not(it.enabled)).collect();
-        let conditions = runs.atoms.iter().map(|it| if let Atom::Holds(term) = it.atom { term } else { Terms::TRUE });
+        let conditions = runs
+            .atoms
+            .iter()
+            .map(|it| if let Atom::Holds(term) = it.atom { term } else { Terms::TRUE });
         self.computed(conditions.chain(unable.clone()).chain([claims.may_stay]).collect(), |this, out| {
             let last = unable.len();
             for (turn, ((who, duty), unable)) in runs.turns().zip(unable).enumerate() {
@@ -202,7 +227,9 @@ impl Writer<'_> {
         out.line("#ifdef LTL\n/* Where nothing has to happen, a run may stay for ever. */");
         out.line("active proctype stay() provided (!stopped) {\nend:");
         let fair = fair.unwrap_or_default();
-        out.line(format!("  do\n  :: atomic {{ may_stay -> judge(-1); {fair}stopped = true }}\n  od\n}}"));
+        out.line(format!(
+            "  do\n  :: atomic {{ may_stay -> judge(-1); {fair}stopped = true }}\n  od\n}}"
+        ));
         for (id, formula) in &claims.formulas {
             out.gap();
             out.line(format!("/* {} */\n{formula}", self.frame.requirement_text(*id)));

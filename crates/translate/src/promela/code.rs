@@ -7,7 +7,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use veristate_ir::commands::Terms;
 use veristate_ir::{
-    CAREFUL, Expr, Footprint, Mark, Place, ProcedureId, Register, RuleId, RuleKind, SlotId, Stmt, Storage,
+    CAREFUL, Expr, Footprint, Mark, Place, ProcedureId, Register, RuleId, RuleKind, SlotId, Stmt,
+    Storage,
 };
 use veristate_model::checked::{ObjectId, Operator, PseudostateKind, Value};
 use veristate_model::run::Action;
@@ -62,14 +63,19 @@ impl Writer<'_> {
                 code.push(format!("if\n{}\n:: else\nfi", option("!failed", &section)));
             }
             let observed = self.frame.observed().into_iter();
-            code.extend(observed.map(|it| format!("{} = false", self.printer.vocabulary.slots[it])));
+            code.extend(
+                observed.map(|it| format!("{} = false", self.printer.vocabulary.slots[it])),
+            );
             code.push("started = true".to_owned());
             return vec![option("!started", &code)];
         }
         let mut options = Vec::new();
         for object in self.frame.model.objects.ids() {
-            let rules: Vec<_> = process.rules.iter().copied().filter(|&it| object_of(self, it) == object).collect();
-            options.extend((!rules.is_empty()).then(|| option("true", &Section::write(self, object, &rules))));
+            let rules: Vec<_> =
+                process.rules.iter().copied().filter(|&it| object_of(self, it) == object).collect();
+            options.extend(
+                (!rules.is_empty()).then(|| option("true", &Section::write(self, object, &rules))),
+            );
         }
         options
     }
@@ -104,7 +110,9 @@ impl Section<'_, '_> {
             this.writer.variables.add_scratch(format!("tmp_r{number}"), super::RANGE, 1);
         }
         let slots = this.writer.frame.program.slots.iter();
-        let transient = slots.filter(|(_, it)| it.storage == Storage::Transient && it.owner.is_none_or(|it| it == object));
+        let transient = slots.filter(|(_, it)| {
+            it.storage == Storage::Transient && it.owner.is_none_or(|it| it == object)
+        });
         out.extend(transient.map(|(id, slot)| format!("{} = {}", this.name(id), slot.low)));
         out
     }
@@ -126,7 +134,10 @@ impl Section<'_, '_> {
             let (frame, mut out) = (&self.writer.frame, vec!["skip".to_owned()]);
             let (rule, busy) = (frame.program.rules[id].clone(), frame.predicates.busy);
             text += &format!(":: /* {} */\n", frame.rule_text(id));
-            if frame.program.patient && matches!(rule.kind, RuleKind::Environment(_)) && busy != Terms::FALSE {
+            if frame.program.patient
+                && matches!(rule.kind, RuleKind::Environment(_))
+                && busy != Terms::FALSE
+            {
                 out.extend(self.writer.computed(vec![busy], |writer, out| {
                     let busy = writer.truth(busy, out);
                     out.push(format!("failed = ({busy})"));
@@ -142,13 +153,18 @@ impl Section<'_, '_> {
     /// Adds the test for a `livelock`, and returns the statements that forget the pauses.
     fn watch(&mut self, scheduler: &[RuleId], out: &mut Vec<String>) -> Vec<String> {
         let program = &self.writer.frame.program;
-        let written = Footprint::of(program, scheduler.iter().map(|&it| program.rules[it].procedure)).writes;
+        let written =
+            Footprint::of(program, scheduler.iter().map(|&it| program.rules[it].procedure)).writes;
         let slots: BTreeSet<_> = written.into_iter().flat_map(|it| it.slots()).collect();
         let ranges = slots.iter().map(|&it| (program.slots[it].low, program.slots[it].high));
         let range = ranges.fold((0, 2), |all, one| (all.0.min(one.0), all.1.max(one.1)));
         let (width, size) = (slots.len(), slots.len() * (KEPT_PAUSES + 1));
         let cells = |with: &str| -> Vec<_> {
-            slots.iter().enumerate().map(|(at, &it)| format!("tmp_seen[tmp_at + {at}] {with} {}", self.name(it))).collect()
+            slots
+                .iter()
+                .enumerate()
+                .map(|(at, &it)| format!("tmp_seen[tmp_at + {at}] {with} {}", self.name(it)))
+                .collect()
         };
         let (same, keep) = (wrapped(cells("=="), " && ", "       "), sequence(&cells("="), "  "));
         let livelock = self.writer.failure("livelock");
@@ -162,16 +178,23 @@ impl Section<'_, '_> {
         self.writer.temporaries.insert("tmp_at".to_owned());
         self.writer.variables.add_scratch("tmp_pauses".to_owned(), super::RANGE, 1);
         self.writer.variables.add_scratch("tmp_seen".to_owned(), range, size);
-        vec![format!("d_step {{ for (tmp_at : 0 .. {}) {{ tmp_seen[tmp_at] = 0 }}; tmp_pauses = 0 }}", size - 1)]
+        vec![format!(
+            "d_step {{ for (tmp_at : 0 .. {}) {{ tmp_seen[tmp_at] = 0 }}; tmp_pauses = 0 }}",
+            size - 1
+        )]
     }
 
     fn call(&mut self, id: ProcedureId, out: &mut Vec<String>) {
         if self.calls[&id] == 1 || self.writer.frame.program.procedures[id].body.is_empty() {
             return self.procedure(id, out);
         }
-        let (name, back) = (self.writer.frame.program.procedures[id].name.clone(), self.writer.fresh("back"));
+        let (name, back) =
+            (self.writer.frame.program.procedures[id].name.clone(), self.writer.fresh("back"));
         let register = self.return_register(id);
-        let (label, callers) = self.shared.entry(id).or_insert_with(|| (self.writer.fresh(&format!("run {name}")), Vec::new()));
+        let (label, callers) = self
+            .shared
+            .entry(id)
+            .or_insert_with(|| (self.writer.fresh(&format!("run {name}")), Vec::new()));
         out.push(format!("{register} = {}; goto {label};\n{back}: skip", callers.len()));
         callers.push(back);
     }
@@ -189,7 +212,10 @@ impl Section<'_, '_> {
             out.push(format!("{label}: skip"));
             self.procedure(id, out);
             let register = self.return_register(id);
-            let returns = callers.iter().enumerate().map(|(at, back)| format!(":: {register} == {at} -> goto {back}\n"));
+            let returns = callers
+                .iter()
+                .enumerate()
+                .map(|(at, back)| format!(":: {register} == {at} -> goto {back}\n"));
             out.push(format!("if\n{}fi", returns.collect::<String>()));
         }
     }
@@ -212,13 +238,24 @@ impl Section<'_, '_> {
     }
 
     fn statement(&mut self, statement: &Stmt, site: &mut Site, out: &mut Vec<String>) {
-        let operands: Vec<_> = statement.operands().into_iter().map(|it| self.expression(it, site)).collect();
+        let operands: Vec<_> =
+            statement.operands().into_iter().map(|it| self.expression(it, site)).collect();
         let (operand, magnitude) = operands.last().cloned().unwrap_or_default();
         let text = match statement {
-            Stmt::Assign(Place::Register(register), _) => format!("{} = {operand}", self.assigned(*register, magnitude, site)),
-            Stmt::Assign(place, value) => format!("{} = {}", self.place(place, site).0, self.symbol(place, value).unwrap_or(operand)),
+            Stmt::Assign(Place::Register(register), _) => {
+                format!("{} = {operand}", self.assigned(*register, magnitude, site))
+            }
+            Stmt::Assign(place, value) => format!(
+                "{} = {}",
+                self.place(place, site).0,
+                self.symbol(place, value).unwrap_or(operand)
+            ),
             Stmt::If(_, then, otherwise) => {
-                format!("if\n{}{}fi", self.option(&operand, then, site), self.option("else", otherwise, site))
+                format!(
+                    "if\n{}{}fi",
+                    self.option(&operand, then, site),
+                    self.option("else", otherwise, site)
+                )
             }
             Stmt::Switch(_, cases, default) => {
                 let mut text = "if\n".to_owned();
@@ -231,19 +268,29 @@ impl Section<'_, '_> {
                 }
                 text + &self.option("else", default, site) + "fi"
             }
-            Stmt::While(_, body) => format!("do\n{}:: else -> break\nod", self.option(&operand, body, site)),
+            Stmt::While(_, body) => {
+                format!("do\n{}:: else -> break\nod", self.option(&operand, body, site))
+            }
             Stmt::Call(callee) => return self.call(*callee, out),
-            Stmt::Return => format!("goto {}", site.end.get_or_insert_with(|| self.writer.fresh("returned"))),
+            Stmt::Return => {
+                format!("goto {}", site.end.get_or_insert_with(|| self.writer.fresh("returned")))
+            }
             Stmt::Choose(register, _) => {
                 let name = self.assigned(*register, magnitude, site);
                 format!("{name} = 0;\ndo :: {name} + 1 < {operand} -> {name}++ :: break od")
             }
             Stmt::Require(Expr::Constant(0)) => format!("failed = true; goto {}", self.over),
-            Stmt::Require(_) => format!("if :: {operand} :: else -> failed = true; goto {} fi", self.over),
-            Stmt::Fail(violation) => format!("{}; goto {}", self.writer.failure(violation.check()), self.over),
+            Stmt::Require(_) => {
+                format!("if :: {operand} :: else -> failed = true; goto {} fi", self.over)
+            }
+            Stmt::Fail(violation) => {
+                format!("{}; goto {}", self.writer.failure(violation.check()), self.over)
+            }
             Stmt::Pause => format!("goto {}", self.paused),
             Stmt::Mark(mark, _) => match self.writer.frame.program.marks[*mark] {
-                Mark::Action(Action::Traverse(it)) => format!("skip /* {} */", self.writer.frame.transition_text(it)),
+                Mark::Action(Action::Traverse(it)) => {
+                    format!("skip /* {} */", self.writer.frame.transition_text(it))
+                }
                 _ => return,
             },
             Stmt::Push(queue, _) | Stmt::Remove(queue, _) => {
@@ -292,11 +339,13 @@ impl Section<'_, '_> {
             Place::Register(register) => {
                 return (self.assigned(*register, 0, site), site.magnitudes[register]);
             }
-            Place::Slot(first) | Place::Element { first, length: 1, .. } => (*first, self.name(*first).to_owned()),
+            Place::Slot(first) | Place::Element { first, length: 1, .. } => {
+                (*first, self.name(*first).to_owned())
+            }
             Place::Element { first, offset, .. } => {
                 let (array, index) = self.array(*first);
                 let from = if index == "0" { String::new() } else { format!("{index} + ") };
-(*first, format!("{array}[{from}{}]", self.expression(offset, site).0))
+                (*first, format!("{array}[{from}{}]", self.expression(offset, site).0))
             }
         };
         let slot = &self.writer.frame.program.slots[first];
@@ -316,13 +365,17 @@ impl Section<'_, '_> {
                 (format!("({})", wrapped(parts, word, "    ")), 1)
             }
             Expr::If(test, then, otherwise) => {
-                let [test, then, otherwise] = [test, then, otherwise].map(|it| self.expression(it, site));
+                let [test, then, otherwise] =
+                    [test, then, otherwise].map(|it| self.expression(it, site));
                 (format!("({} -> {} : {})", test.0, then.0, otherwise.0), then.1.max(otherwise.1))
             }
             Expr::Binary(operator, left, right) => {
-                let symbol = if let Expr::Read(place) = &**left { self.symbol(place, right) } else { None };
+                let symbol =
+                    if let Expr::Read(place) = &**left { self.symbol(place, right) } else { None };
                 let [(a, m), (b, n)] = [left, right].map(|it| self.expression(it, site));
-                let b = symbol.filter(|_| matches!(operator, Operator::Equal | Operator::NotEqual)).unwrap_or(b);
+                let b = symbol
+                    .filter(|_| matches!(operator, Operator::Equal | Operator::NotEqual))
+                    .unwrap_or(b);
                 let infix = format!("({a} {} {b})", (SYNTAX.operator)(*operator));
                 match operator {
                     Operator::Min => (format!("({a} < {b} -> {a} : {b})"), m.max(n)),

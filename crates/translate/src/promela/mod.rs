@@ -118,14 +118,25 @@ pub fn promela(source: Source) -> Result<Translation, Refusal> {
 
 impl<'a> Writer<'a> {
     fn new(mut frame: Frame<'a>, initial: Option<Vec<Value>>, is_sequential: bool) -> Self {
-        let mut vocabulary = Vocabulary::new(&frame, names::for_model(&frame.program), Symbols::Shared);
+        let mut vocabulary =
+            Vocabulary::new(&frame, names::for_model(&frame.program), Symbols::Shared);
         let variables = Variables::new(&frame, &mut vocabulary, is_sequential);
         let map = vocabulary.map(&frame, true);
         let mut printer = Printer::new(&SYNTAX, vocabulary);
         printer.entitle(frame.has_step(), "tmp has step");
         printer.entitle(frame.is_unfinished(), "tmp is blocked");
         let (violations, temporaries) = Default::default();
-        Self { frame, printer, variables, initial, violations, greatest: 0, may_fail: false, temporaries, map }
+        Self {
+            frame,
+            printer,
+            variables,
+            initial,
+            violations,
+            greatest: 0,
+            may_fail: false,
+            temporaries,
+            map,
+        }
     }
 
     fn fresh(&mut self, wanted: &str) -> String {
@@ -171,12 +182,19 @@ impl<'a> Writer<'a> {
         for rule in fair {
             let name = self.fresh(&format!("send {}", self.frame.rule_title(rule)));
             let remark = "A signal that the environment does not withhold for ever.";
-            processes.push(Process { name, remark, duty: claims.runs.duty_of(rule), rules: vec![rule] });
+            processes.push(Process {
+                name,
+                remark,
+                duty: claims.runs.duty_of(rule),
+                rules: vec![rule],
+            });
         }
         processes.retain(|it| !it.rules.is_empty());
-if processes.len() > MOST_PROCESSES {
-            let message = format!("the model needs more than the {MOST_PROCESSES} processes that SPIN runs");
-            let hint = "each object and each `fair` signal is one; make the model smaller with `-D`";
+        if processes.len() > MOST_PROCESSES {
+            let message =
+                format!("the model needs more than the {MOST_PROCESSES} processes that SPIN runs");
+            let hint =
+                "each object and each `fair` signal is one; make the model smaller with `-D`";
             return Err(Box::new(Diagnostic::error(self.frame.span, message).with_hint(hint)));
         }
         Ok(processes)
@@ -212,7 +230,8 @@ if processes.len() > MOST_PROCESSES {
 
     /// Its value in the first state. In a start state nothing holds.
     fn holds_at_first(&self, term: TermId) -> bool {
-        term != Terms::FALSE && self.initial.as_ref().is_some_and(|it| self.frame.holds_in(it, term))
+        term != Terms::FALSE
+            && self.initial.as_ref().is_some_and(|it| self.frame.holds_in(it, term))
     }
 
     fn text<'p>(
@@ -244,18 +263,25 @@ if processes.len() > MOST_PROCESSES {
             out.line(format!("active proctype {}(){provided} {{\nend:", process.name));
             out.indented(|out| {
                 out.line("do\n:: atomic {");
-                out.indented(|out| out.indented(|out| {
-                    out.line("if");
-                    out.lines(options);
-                    out.line(format!("fi;\nconclude({})", process.duty.map_or(-1, |it| it as i64)));
-                }));
+                out.indented(|out| {
+                    out.indented(|out| {
+                        out.line("if");
+                        out.lines(options);
+                        out.line(format!(
+                            "fi;\nconclude({})",
+                            process.duty.map_or(-1, |it| it as i64)
+                        ));
+                    })
+                });
                 out.line("   }\nod");
             });
             out.line("}");
         }
         if !out.has("active proctype") {
             out.gap();
-            out.line("/* The model has no step. */\nactive proctype environment() {\nend:\n  false\n}");
+            out.line(
+                "/* The model has no step. */\nactive proctype environment() {\nend:\n  false\n}",
+            );
         }
         self.formulas(claims, &mut out);
         out.gap();
@@ -272,8 +298,11 @@ if processes.len() > MOST_PROCESSES {
         let mut lines = vec![
             self.frame.title("Promela"),
             String::new(),
-            "The built-in checks, `always` and `never` are assertions, named in SPIN's message:".to_owned(),
-            format!("  spin -o3 -a {file} && cc -O2 -DSAFETY -DNOREDUCE{room} -o pan pan.c && ./pan -m1000000"),
+            "The built-in checks, `always` and `never` are assertions, named in SPIN's message:"
+                .to_owned(),
+            format!(
+                "  spin -o3 -a {file} && cc -O2 -DSAFETY -DNOREDUCE{room} -o pan pan.c && ./pan -m1000000"
+            ),
         ];
         if claims.has_runs() {
             lines.extend([
@@ -285,7 +314,10 @@ if processes.len() > MOST_PROCESSES {
         lines.push(String::new());
         lines.push(match self.initial {
             Some(_) => "Each `atomic` is one step, and SPIN stores the model's states.".to_owned(),
-            None => "Each `atomic` is one step. SPIN stores the model's states, and one before them.".to_owned(),
+            None => {
+                "Each `atomic` is one step. SPIN stores the model's states, and one before them."
+                    .to_owned()
+            }
         });
         lines.extend(self.frame.untimed_omissions());
         lines
@@ -315,7 +347,10 @@ fn inline(names: &mut Names, name: &str, parameter: &str, statements: &[String])
     }
     let write = |name: &str, part: &[String]| match part {
         [] => format!("inline {name}({parameter}) {{ skip }}\n"),
-        _ => format!("inline {name}({parameter}) {{\n  d_step {{\n{}\n  }}\n}}\n", sequence(part, "    ")),
+        _ => format!(
+            "inline {name}({parameter}) {{\n  d_step {{\n{}\n  }}\n}}\n",
+            sequence(part, "    ")
+        ),
     };
     if let [only] = &parts[..] {
         return write(name, only);

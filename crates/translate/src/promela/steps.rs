@@ -33,23 +33,33 @@ impl Writer<'_> {
         let mut guards = Vec::new();
         for (command, facts) in commands.iter().zip(plain) {
             self.printer.prefix = format!("{} if", self.frame.command_title(command));
-            let facts = facts.into_iter().map(|it| self.printer.truth(terms, it).at(Level::Comparison));
+            let facts =
+                facts.into_iter().map(|it| self.printer.truth(terms, it).at(Level::Comparison));
             let is_start = self.frame.program.rules[command.rule].kind == RuleKind::Start;
-            guards.push(is_start.then(|| "!started".to_owned()).into_iter().chain(facts).collect::<Vec<_>>());
+            guards.push(
+                is_start
+                    .then(|| "!started".to_owned())
+                    .into_iter()
+                    .chain(facts)
+                    .collect::<Vec<_>>(),
+            );
         }
         let macros = self.printer.take_definitions().into_iter();
         let macros = macros.map(|it| format!("#define {} ({})", it.name, it.text)).collect();
         let mut options = vec![Vec::new(); processes.len()];
         for ((command, guard), inner) in commands.iter().zip(guards).zip(inner) {
             let process = processes.iter().position(|it| it.rules.contains(&command.rule));
-            options[process.expect("each rule has a process")].push(self.option(command, guard, inner));
+            options[process.expect("each rule has a process")]
+                .push(self.option(command, guard, inner));
         }
         (macros, options)
     }
 
     fn option(&mut self, command: &Command, guard: Vec<String>, inner: Vec<TermId>) -> String {
-        let guard = if guard.is_empty() { "true".to_owned() } else { wrapped(guard, " && ", "       ") };
-        let mut text: String = self.frame.command_text(command).iter().map(|it| format!("/* {it} */\n")).collect();
+        let guard =
+            if guard.is_empty() { "true".to_owned() } else { wrapped(guard, " && ", "       ") };
+        let mut text: String =
+            self.frame.command_text(command).iter().map(|it| format!("/* {it} */\n")).collect();
         let values = command.terms().skip(1).chain(inner.clone()).collect();
         let statements = self.computed(values, |this, out| this.body(command, inner, out));
         let body = sequence(&statements, "     ");
@@ -86,7 +96,10 @@ impl Writer<'_> {
         match test {
             Some(test) => {
                 self.may_fail = true;
-                out.push(format!("if\n:: {test} ->\n{}\n:: else -> failed = true\nfi", sequence(&effect, "   ")));
+                out.push(format!(
+                    "if\n:: {test} ->\n{}\n:: else -> failed = true\nfi",
+                    sequence(&effect, "   ")
+                ));
             }
             None => out.extend(effect),
         }
@@ -97,7 +110,8 @@ impl Writer<'_> {
     fn update(&mut self, update: &Update, out: &mut Vec<String>) {
         let mut pending: Vec<(SlotId, String, Vec<SlotId>)> = Vec::new();
         for &(slot, value) in update.observed.iter().chain(&update.slots) {
-            let text = self.printer.print(&self.frame.terms, value, self.printer.vocabulary.sorts[slot]);
+            let text =
+                self.printer.print(&self.frame.terms, value, self.printer.vocabulary.sorts[slot]);
             let mut reads = self.frame.reads([value]);
             reads.retain(|&it| it != slot && text.0.contains(&self.printer.vocabulary.slots[it]));
             pending.push((slot, text.0, reads));
@@ -110,7 +124,8 @@ impl Writer<'_> {
                 out.push(format!("{} = {text}", self.printer.vocabulary.slots[slot]));
                 continue;
             }
-            let (_, text, reads) = pending.iter_mut().find(|it| !it.2.is_empty()).expect("one is read");
+            let (_, text, reads) =
+                pending.iter_mut().find(|it| !it.2.is_empty()).expect("one is read");
             let kept = self.fresh("tmp value");
             out.push(format!("{kept} = {}", std::mem::replace(text, kept.clone())));
             reads.clear();
@@ -122,7 +137,10 @@ impl Writer<'_> {
 /// Gives the variable any value below `count`.
 fn pick(variable: &str, count: i64) -> String {
     match count {
-        ..=4 => format!("if{} fi", (0..count).map(|it| format!(" :: {variable} = {it}")).collect::<String>()),
+        ..=4 => format!(
+            "if{} fi",
+            (0..count).map(|it| format!(" :: {variable} = {it}")).collect::<String>()
+        ),
         // A long `select` ends in a jump, which may not lead into a `d_step`.
         _ => format!("select({variable} : 0 .. {}); skip", count - 1),
     }

@@ -27,11 +27,13 @@ impl Variables {
         let program = &frame.program;
         let indexed = Footprint::of(program, program.procedures.ids());
         let queues = program.queues.ids().map(|it| Run::of_queue(program, it));
-        let follows: BTreeSet<_> = indexed.runs().chain(queues).flat_map(|it| it.slots().skip(1)).collect();
+        let follows: BTreeSet<_> =
+            indexed.runs().chain(queues).flat_map(|it| it.slots().skip(1)).collect();
         let mut runs: Vec<(String, Run)> = Vec::new();
         for (id, slot) in program.slots.iter() {
             let own = vocabulary.slots[id].clone();
-            let is_array = follows.contains(&SlotId(id.0 + 1)) || matches!(slot.role, Role::Queued(_));
+            let is_array =
+                follows.contains(&SlotId(id.0 + 1)) || matches!(slot.role, Role::Queued(_));
             let name = match runs.last_mut().filter(|_| follows.contains(&id)) {
                 Some((name, run)) => {
                     vocabulary.slots[id] = format!("{name}[{}]", run.length);
@@ -50,7 +52,9 @@ impl Variables {
             vocabulary.slots[id] = if is_array { format!("{name}[0]") } else { name.clone() };
             runs.push((name, Run { first: id, length: 1 }));
         }
-        runs.retain(|(_, run)| is_sequential || program.slots[run.first].storage != Storage::Transient);
+        runs.retain(|(_, run)| {
+            is_sequential || program.slots[run.first].storage != Storage::Transient
+        });
         Self { runs, scratch: BTreeMap::new() }
     }
 
@@ -63,25 +67,35 @@ impl Variables {
     /// At most how many bytes they take.
     pub fn bytes(&self) -> usize {
         let slots = self.runs.iter().map(|(_, run)| run.length as usize);
-4 * slots.chain(self.scratch.values().map(|it| it.1)).sum::<usize>()
+        4 * slots.chain(self.scratch.values().map(|it| it.1)).sum::<usize>()
     }
 }
 
 impl Writer<'_> {
     pub(super) fn declarations(&self, claims: &Claims, out: &mut Lines) {
         let vocabulary = &self.printer.vocabulary;
-        out.lines(vocabulary.all_symbols().iter().map(|(symbol, value)| format!("#define {symbol} {value}")));
+        out.lines(
+            vocabulary
+                .all_symbols()
+                .iter()
+                .map(|(symbol, value)| format!("#define {symbol} {value}")),
+        );
         let mut last_owner = None;
         for (name, run) in &self.variables.runs {
             let slot = &self.frame.program.slots[run.first];
             if last_owner.replace(slot.owner) != Some(slot.owner) {
                 out.gap();
                 let owner = slot.owner.map(|it| &self.frame.model.objects[it]);
-                out.lines(owner.map(|it| format!("/* {} */", comment(&format!("{}: {}", it.name, it.machine)))));
+                out.lines(owner.map(|it| {
+                    format!("/* {} */", comment(&format!("{}: {}", it.name, it.machine)))
+                }));
             }
-            let ranges = run.slots().map(|it| &self.frame.program.slots[it]).map(|it| (it.low, it.high));
-            let range = ranges.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))).expect("a run has a slot");
-            let ty = if vocabulary.sorts[run.first] == Sort::Truth { "bool" } else { type_of(range) };
+            let ranges =
+                run.slots().map(|it| &self.frame.program.slots[it]).map(|it| (it.low, it.high));
+            let range =
+                ranges.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))).expect("a run has a slot");
+            let ty =
+                if vocabulary.sorts[run.first] == Sort::Truth { "bool" } else { type_of(range) };
             let values: Vec<_> = run.slots().map(|it| self.first_value(it)).collect();
             let value = match values.iter().all(|it| *it == values[0]) {
                 true => values[0].clone(),
@@ -94,11 +108,14 @@ impl Writer<'_> {
         }
         out.gap();
         out.lines(self.initial.is_none().then_some("bool started;"));
-        out.lines(self.may_fail.then_some("bool failed;  /* This way through a step leads to no state. */"));
+        out.lines(
+            self.may_fail
+                .then_some("bool failed;  /* This way through a step leads to no state. */"),
+        );
         out.lines(self.variables.scratch.iter().map(|(name, &(range, length))| match length {
-1 => format!("{} {name};", type_of(range)),
-_ => format!("{} {name}[{length}];", type_of(range)),
-}));
+            1 => format!("{} {name};", type_of(range)),
+            _ => format!("{} {name}[{length}];", type_of(range)),
+        }));
         let flags = self.violations.iter().chain(claims.assertions.iter().map(|it| &it.flag));
         out.lines(flags.map(|flag| format!("hidden byte {flag};")));
         if !self.temporaries.is_empty() {
@@ -116,13 +133,18 @@ _ => format!("{} {name}[{length}];", type_of(range)),
     /// The statements that bring back the first state.
     pub(super) fn resets(&self) -> Vec<String> {
         let slots = self.variables.runs.iter().flat_map(|(_, run)| run.slots());
-        slots.map(|it| format!("{} = {}", self.printer.vocabulary.slots[it], self.first_value(it))).collect()
+        slots
+            .map(|it| format!("{} = {}", self.printer.vocabulary.slots[it], self.first_value(it)))
+            .collect()
     }
 
     /// The statements that print the state on one line.
     pub(super) fn prints(&self) -> Vec<String> {
         let is_shown = |&it: &SlotId| {
-            matches!(self.frame.program.slots[it].role, Role::Variable(_) | Role::Region(_) | Role::Queued(_))
+            matches!(
+                self.frame.program.slots[it].role,
+                Role::Variable(_) | Role::Region(_) | Role::Queued(_)
+            )
         };
         let shown = self.frame.stored().into_iter().filter(is_shown);
         let names: Vec<_> = shown.map(|it| self.printer.vocabulary.slots[it].as_str()).collect();

@@ -24,7 +24,8 @@ impl Writer<'_> {
         out.line("-- The built-in checks.");
         self.printer.entitle(self.frame.has_step(), "some step is possible");
         let of_states = self.frame.state_checks().into_iter();
-        let mut checks: Vec<_> = of_states.map(|(check, breach)| (check, self.never(breach))).collect();
+        let mut checks: Vec<_> =
+            of_states.map(|(check, breach)| (check, self.never(breach))).collect();
         checks.extend(self.violations.iter().map(|&it| (it, format!("status != {}", status(it)))));
         for (check, claim) in checks {
             let name = self.printer.vocabulary.names.fresh(&format!("check {check}"));

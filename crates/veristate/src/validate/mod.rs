@@ -69,7 +69,7 @@ pub fn validate(
         };
         let testimony = match against {
             Notation::Promela | Notation::Smv | Notation::Maude => outside::testimony(&case)?,
-Notation::Pnml => readers::pnml(&case)?,
+            Notation::Pnml => readers::pnml(&case)?,
             Notation::Sal => readers::sal(&case)?,
             Notation::Uppaal => readers::uppaal(&case)?,
             _ => return Err(input.invalid([no_translation(against)])),

@@ -36,7 +36,8 @@ impl<'a> Maude<'a> {
     /// The answers to the commands of `text`.
     fn run(&self, text: &str) -> Result<Vec<String>, Halt> {
         self.folder.write("model.maude", &format!("{text}\n"))?;
-        let flags = ["-no-banner", "-no-advise", "-no-wrap", "-no-ansi-color", "-batch", "model.maude"];
+        let flags =
+            ["-no-banner", "-no-advise", "-no-wrap", "-no-ansi-color", "-batch", "model.maude"];
         let said = self.folder.run(&MAUDE, &flags)?;
         match said.text.find("Warning:") {
             Some(at) => Err(self.folder.refusal(&MAUDE, said.text[at..].lines())),
@@ -47,8 +48,11 @@ impl<'a> Maude<'a> {
 
     /// The answers to other commands on the modules of the text.
     fn ask(&self, commands: &str) -> Result<Vec<String>, Halt> {
-        let is_command = |line: &&str| ["search ", "red ", "reduce ", "quit"].iter().any(|it| line.starts_with(it));
-        let modules: Vec<_> = self.folder.case.text().lines().filter(|it| !is_command(it)).collect();
+        let is_command = |line: &&str| {
+            ["search ", "red ", "reduce ", "quit"].iter().any(|it| line.starts_with(it))
+        };
+        let modules: Vec<_> =
+            self.folder.case.text().lines().filter(|it| !is_command(it)).collect();
         self.run(&format!("{}\n{commands}", modules.join("\n")))
     }
 }
@@ -68,10 +72,19 @@ impl Judge for Maude<'_> {
             let is_own = |word: &&str| names.contains(word);
             let name = command.split([' ', '(', ')']).rfind(is_own).map(str::to_owned);
             if command.contains("=>* violation(") {
-                let found: Vec<_> = solutions(result).filter_map(|(number, it)| Some((number, it.rsplit(' ').next()?))).collect();
-                let total = result.rsplit_once("states: ").and_then(|it| it.1.split(' ').next()?.parse::<u64>().ok());
-                findings.states = total.map(|it| it.saturating_sub(found.len() as u64 + u64::from(has_start(self.map))));
-                self.listing = format!("{} =>* SYSTEM:System .", command.split(" =>*").next().unwrap_or_default());
+                let found: Vec<_> = solutions(result)
+                    .filter_map(|(number, it)| Some((number, it.rsplit(' ').next()?)))
+                    .collect();
+                let total = result
+                    .rsplit_once("states: ")
+                    .and_then(|it| it.1.split(' ').next()?.parse::<u64>().ok());
+                findings.states = total.map(|it| {
+                    it.saturating_sub(found.len() as u64 + u64::from(has_start(self.map)))
+                });
+                self.listing = format!(
+                    "{} =>* SYSTEM:System .",
+                    command.split(" =>*").next().unwrap_or_default()
+                );
                 for (number, check) in found {
                     let search = self.listing.replacen("search", "search [1]", 1);
                     let search = search.replace("SYSTEM:System", &format!("violation({check})"));
@@ -79,38 +92,58 @@ impl Judge for Maude<'_> {
                 }
             } else if let (Some(name), true) = (name.clone(), command.starts_with("search")) {
                 match solutions(result).next() {
-                    Some((number, _)) => paths.push((name, format!("{command}\nshow path {number} .\n"))),
+                    Some((number, _)) => {
+                        paths.push((name, format!("{command}\nshow path {number} .\n")))
+                    }
                     None => findings.claims.push((name, None)),
                 }
             } else if let Some(name) = name {
-                let value = result.split_once("result ").and_then(|it| it.1.split_once(": ")).unwrap_or_default().1;
-                findings.claims.push((name, match value.lines().next().unwrap_or_default() {
-                    "true" => None,
-                    "false" => Some(Lasso::default()),
-                    value if value.starts_with("counterexample(") => Some(counterexample(value)),
-                    _ => return Err(self.folder.refusal(&MAUDE, answer.lines())),
-                }));
+                let value = result
+                    .split_once("result ")
+                    .and_then(|it| it.1.split_once(": "))
+                    .unwrap_or_default()
+                    .1;
+                findings.claims.push((
+                    name,
+                    match value.lines().next().unwrap_or_default() {
+                        "true" => None,
+                        "false" => Some(Lasso::default()),
+                        value if value.starts_with("counterexample(") => {
+                            Some(counterexample(value))
+                        }
+                        _ => return Err(self.folder.refusal(&MAUDE, answer.lines())),
+                    },
+                ));
             }
         }
         if findings.states.is_none() {
-            return Err(self.folder.refusal(&MAUDE, ["it has no search for `violation(CHECK:Check)`, which counts the states"]));
+            return Err(self.folder.refusal(
+                &MAUDE,
+                ["it has no search for `violation(CHECK:Check)`, which counts the states"],
+            ));
         }
         if !paths.is_empty() {
             let answers = self.ask(&paths.iter().map(|it| it.1.as_str()).collect::<String>())?;
             let mut runs = answers.iter().map(|it| path(it));
-            findings.claims.extend(paths.into_iter().map(|(name, _)| (name, Some(runs.next().unwrap_or_default()))));
+            findings.claims.extend(
+                paths.into_iter().map(|(name, _)| (name, Some(runs.next().unwrap_or_default()))),
+            );
         }
         Ok(findings)
     }
 
     fn states(&mut self) -> Result<Vec<Values>, Halt> {
         let answer = self.ask(&self.listing)?.concat();
-        self.listed = solutions(&answer).map(|(number, binding)| (number.to_owned(), state(binding))).collect();
+        self.listed = solutions(&answer)
+            .map(|(number, binding)| (number.to_owned(), state(binding)))
+            .collect();
         Ok(self.listed.iter().map(|it| it.1.clone()).collect())
     }
 
     fn run_to(&mut self, state: &Values) -> Result<Lasso, Halt> {
-        let Some((number, _)) = self.listed.iter().find(|it| it.1 == *state) else { return Ok(Lasso::default()) };
+        let Some((number, _)) = self.listed.iter().find(|it| it.1 == *state) else {
+            return Ok(Lasso::default());
+        };
         Ok(path(&self.ask(&format!("{}\nshow path {number} .", self.listing))?.concat()))
     }
 }
@@ -151,10 +184,15 @@ fn counterexample(term: &str) -> Lasso {
 
 /// The attributes of a configuration; or `init`, or `violation(range)`.
 fn state(term: &str) -> Values {
-    let words: Vec<_> = term.split([' ', ',', '(', ')', '{', '}']).filter(|it| !it.is_empty()).collect();
+    let words: Vec<_> =
+        term.split([' ', ',', '(', ')', '{', '}']).filter(|it| !it.is_empty()).collect();
     match words[..] {
         [only] => Values::from([(only.to_owned(), Datum::Number(1))]),
         [name, value] => Values::from([(name.to_owned(), Datum::read(value))]),
-        _ => words.windows(3).filter(|it| it[1] == ":").map(|it| (it[0].to_owned(), Datum::read(it[2]))).collect(),
+        _ => words
+            .windows(3)
+            .filter(|it| it[1] == ":")
+            .map(|it| (it[0].to_owned(), Datum::read(it[2])))
+            .collect(),
     }
 }

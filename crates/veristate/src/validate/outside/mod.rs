@@ -67,7 +67,8 @@ struct Hearing<'a> {
 
 pub fn testimony(case: &Case) -> Result<Testimony, Box<Report>> {
     let map = &case.map()?;
-    let mut hearing = Hearing { case, map, testimony: Testimony::new(String::new(), Relation::Agrees) };
+    let mut hearing =
+        Hearing { case, map, testimony: Testimony::new(String::new(), Relation::Agrees) };
     let heard = Folder::new(case).and_then(|folder| match case.against {
         Notation::Promela => hearing.hear(&mut spin::Spin::new(folder, map)?),
         Notation::Smv => hearing.hear(&mut nusmv::NuSmv::new(folder, map)),
@@ -145,10 +146,14 @@ impl Hearing<'_> {
             return Ok(());
         }
         let listed = [self.unseen_start(), views].concat();
-        self.testimony.compared.push("each state: its active states, variables and pools".to_owned());
+        self.testimony
+            .compared
+            .push("each state: its active states, variables and pools".to_owned());
         match census(&self.case.system, &listed, &|| self.case.check_limits().is_ok()) {
             Census::Same => {}
-            Census::Lacks(it) => self.testimony.difference = Some(Teller { case: self.case }.difference(*it)),
+            Census::Lacks(it) => {
+                self.testimony.difference = Some(Teller { case: self.case }.difference(*it))
+            }
             Census::Extra(position) => {
                 self.replay(&judge.run_to(&states[position + states.len() - listed.len()])?)?;
                 let message = "the text has a state that the model lacks".to_owned();
@@ -169,7 +174,9 @@ impl Hearing<'_> {
         let (system, go_on) = (&self.case.system, &|| self.case.check_limits().is_ok());
         let position = match follow(system, &views, go_on) {
             Ok((run, taken)) => {
-                let loop_start = lasso.loop_start.and_then(|it| taken.get(it + views.len() - lasso.states.len()));
+                let loop_start = lasso
+                    .loop_start
+                    .and_then(|it| taken.get(it + views.len() - lasso.states.len()));
                 return Ok(self.case.trace(&run, loop_start.map(|it| it.saturating_sub(1)), false));
             }
             Err(position) => position,
@@ -184,7 +191,9 @@ impl Hearing<'_> {
         };
         let only_text = Some((String::new(), look));
         let difference = validate::Difference { run, only_model: None, only_text };
-        self.testimony.difference.get_or_insert_with(|| Teller { case: self.case }.difference(difference));
+        self.testimony
+            .difference
+            .get_or_insert_with(|| Teller { case: self.case }.difference(difference));
         Ok(None)
     }
 
@@ -225,7 +234,8 @@ fn has_start(map: &MapBack) -> bool {
 /// The names that the map gives to claims, and that stand in the text outside the map.
 fn claims<'m>(map: &'m MapBack, text: &str) -> Vec<&'m str> {
     let text = text.rsplit_once("Map back to the model").map_or(text, |(before, _)| before);
-    let words: std::collections::BTreeSet<_> = text.split(|it: char| !it.is_alphanumeric() && !"_-".contains(it)).collect();
+    let words: std::collections::BTreeSet<_> =
+        text.split(|it: char| !it.is_alphanumeric() && !"_-".contains(it)).collect();
     let names = map.entries.iter().filter_map(|entry| match entry {
         Entry::Check { name, .. } | Entry::Requirement { name, .. } => Some(name.as_str()),
         _ => None,

@@ -39,7 +39,8 @@ impl<'a> NuSmv<'a> {
         self.folder.write("model.smv", text)?;
         self.folder.write("script", &format!("{start}\n{asked}echo {MARK}\nquit\n"))?;
         let said = match self.folder.run(&NUSMV, &["-source", "script"]) {
-            Err(Halt::Missing(report)) => match self.folder.run(&PYTHON, &["-c", DRIVER, "script"]) {
+            Err(Halt::Missing(report)) => match self.folder.run(&PYTHON, &["-c", DRIVER, "script"])
+            {
                 Ok(output) if output.text.contains("This is NuSMV") => output.text,
                 Err(Halt::Stopped(why)) => return Err(Halt::Stopped(why)),
                 _ => return Err(Halt::Missing(report)),
@@ -49,8 +50,13 @@ impl<'a> NuSmv<'a> {
         self.name = between(&said, "This is ", " (").map(str::to_owned);
         let parts: Vec<_> = said.split(MARK).collect();
         match &parts[..] {
-            [_, answers @ .., _] if answers.len() == commands.len() => Ok(answers.iter().map(|&it| it.to_owned()).collect()),
-            _ => Err(self.folder.refusal(&NUSMV, parts[parts.len() - 1].lines().filter(|it| !it.starts_with("***")))),
+            [_, answers @ .., _] if answers.len() == commands.len() => {
+                Ok(answers.iter().map(|&it| it.to_owned()).collect())
+            }
+            _ => Err(self.folder.refusal(
+                &NUSMV,
+                parts[parts.len() - 1].lines().filter(|it| !it.starts_with("***")),
+            )),
         }
     }
 
@@ -58,12 +64,16 @@ impl<'a> NuSmv<'a> {
     fn bare(&self) -> String {
         let text = self.folder.case.text();
         let exclusions = self.map.entries.iter().filter_map(|entry| match entry {
-            Entry::When { variable, value, meaning: Meaning::Violation(_) } if text.contains(variable) => {
+            Entry::When { variable, value, meaning: Meaning::Violation(_) }
+                if text.contains(variable) =>
+            {
                 Some(format!("\nINVAR {variable} != {value}"))
             }
             _ => None,
         });
-        text.replace("observing := TRUE", "observing := FALSE") + &exclusions.collect::<String>() + "\n"
+        text.replace("observing := TRUE", "observing := FALSE")
+            + &exclusions.collect::<String>()
+            + "\n"
     }
 }
 
@@ -79,17 +89,25 @@ impl Judge for NuSmv<'_> {
         let commands: Vec<_> = ["check_fsm".to_owned()].into_iter().chain(checks).collect();
         let answers = self.ask(text, &commands)?;
         let mut findings = Findings::default();
-        if !answers[0].contains("deadlock") || !answers[0].contains("No deadlock state exists") && !answers[0].contains("deadlock-free") {
-            let flaw = "a state of the text has no successor, so NuSMV's verdicts on runs mean nothing";
+        if !answers[0].contains("deadlock")
+            || !answers[0].contains("No deadlock state exists")
+                && !answers[0].contains("deadlock-free")
+        {
+            let flaw =
+                "a state of the text has no successor, so NuSMV's verdicts on runs mean nothing";
             findings.flaw = Some(flaw.to_owned());
         }
         for (name, answer) in names.into_iter().zip(&answers[1..]) {
-            let verdict = answer.lines().find(|it| it.ends_with(" is true") || it.ends_with(" is false"));
+            let verdict =
+                answer.lines().find(|it| it.ends_with(" is true") || it.ends_with(" is false"));
             let verdict = verdict.ok_or_else(|| self.folder.refusal(&NUSMV, answer.lines()))?;
-            findings.claims.push((name.to_owned(), verdict.ends_with("false").then(|| lasso(answer))));
+            findings
+                .claims
+                .push((name.to_owned(), verdict.ends_with("false").then(|| lasso(answer))));
         }
         let answer = self.ask(&self.bare(), &["print_reachable_states".to_owned()])?.concat();
-        let count = between(&answer, "reachable states: ", " ").and_then(|it| it.parse::<f64>().ok());
+        let count =
+            between(&answer, "reachable states: ", " ").and_then(|it| it.parse::<f64>().ok());
         let count = count.ok_or_else(|| self.folder.refusal(&NUSMV, answer.lines()))?;
         let extra = u64::from(has_start(self.map));
         findings.states = (count <= MOST_COUNTED).then(|| (count as u64).saturating_sub(extra));
@@ -98,7 +116,11 @@ impl Judge for NuSmv<'_> {
 
     fn states(&mut self) -> Result<Vec<Values>, Halt> {
         let answer = self.ask(&self.bare(), &["print_reachable_states -v".to_owned()])?.concat();
-        Ok(answer.split("------- State").skip(1).map(|it| it.lines().filter_map(assignment).collect()).collect())
+        Ok(answer
+            .split("------- State")
+            .skip(1)
+            .map(|it| it.lines().filter_map(assignment).collect())
+            .collect())
     }
 
     fn run_to(&mut self, state: &Values) -> Result<Lasso, Halt> {
@@ -109,7 +131,10 @@ impl Judge for NuSmv<'_> {
             (true, _) => name.clone(),
             (false, _) => format!("{name} = {value}"),
         });
-        let text = format!("{text}INVARSPEC NAME veristate_sought := !({})\n", facts.collect::<Vec<_>>().join(" & "));
+        let text = format!(
+            "{text}INVARSPEC NAME veristate_sought := !({})\n",
+            facts.collect::<Vec<_>>().join(" & ")
+        );
         Ok(lasso(&self.ask(&text, &["check_property -P veristate_sought".to_owned()])?.concat()))
     }
 }

@@ -46,21 +46,27 @@ impl<'a> Spin<'a> {
     /// Makes the verifier. SPIN's own reductions are off, as they change the count.
     fn build(&self, for_spin: &[&str], for_compiler: &[&str]) -> Result<(), Halt> {
         _ = std::fs::remove_file(self.folder.path("pan.c"));
-        let said = self.folder.run(&SPIN, &[for_spin, &["-o1", "-o2", "-o3", "-a", FILE]].concat())?;
+        let said =
+            self.folder.run(&SPIN, &[for_spin, &["-o1", "-o2", "-o3", "-a", FILE]].concat())?;
         if !said.is_success || !self.folder.path("pan.c").exists() {
             // SPIN has the compiler read its macros.
             self.folder.run(&COMPILER, &["--version"])?;
-            return Err(self.folder.refusal(&SPIN, said.text.lines().filter(|it| !it.starts_with("ltl "))));
+            return Err(self
+                .folder
+                .refusal(&SPIN, said.text.lines().filter(|it| !it.starts_with("ltl "))));
         }
         let text = self.folder.case.text();
-        let room = between(text, "-DVECTORSZ=", " ").and_then(|it| it.parse().ok()).unwrap_or(4_096_u32);
+        let room =
+            between(text, "-DVECTORSZ=", " ").and_then(|it| it.parse().ok()).unwrap_or(4_096_u32);
         let megabytes = self.folder.case.limits.memory.map_or(1 << 20, |it| (it >> 20).max(64));
         let limits = [format!("-DVECTORSZ={room}"), format!("-DMEMLIM={megabytes}")];
         let flags = ["-w", "-DNOREDUCE", &limits[0], &limits[1], "-o", "pan", "pan.c"];
         let said = self.folder.run(&COMPILER, &[for_compiler, &flags].concat())?;
         match said.is_success {
             true => Ok(()),
-            false => Err(self.folder.refusal(&SPIN, said.text.lines().filter(|it| it.contains("error")))),
+            false => {
+                Err(self.folder.refusal(&SPIN, said.text.lines().filter(|it| it.contains("error"))))
+            }
         }
     }
 
@@ -82,7 +88,12 @@ impl<'a> Spin<'a> {
     }
 
     /// Searches deeper and deeper, until the search is complete or `is_enough`.
-    fn deepen(&self, depths: &[u32], arguments: &[&str], is_enough: impl Fn(&str) -> bool) -> Result<(u32, String), Halt> {
+    fn deepen(
+        &self,
+        depths: &[u32],
+        arguments: &[&str],
+        is_enough: impl Fn(&str) -> bool,
+    ) -> Result<(u32, String), Halt> {
         for &depth in depths {
             let text = self.search(depth, arguments)?;
             if is_enough(&text) || !text.contains("max search depth too small") {
@@ -113,7 +124,10 @@ impl<'a> Spin<'a> {
         self.search(depth, &[&format!("-c{number}")])?;
         let mut lasso = self.trail(&[])?;
         let flag = message.strip_prefix(FAILED).filter(|flag| {
-            self.map.entries.iter().any(|it| matches!(it, Entry::When { variable, .. } if variable == flag))
+            self.map
+                .entries
+                .iter()
+                .any(|it| matches!(it, Entry::When { variable, .. } if variable == flag))
         });
         lasso.states.extend(flag.map(|flag| Values::from([(flag.to_owned(), Datum::Number(0))])));
         Ok(lasso)
@@ -135,12 +149,17 @@ impl Judge for Spin<'_> {
 
     fn findings(&mut self) -> Result<Findings, Halt> {
         let text = self.folder.case.text();
-        let is_claim = |name: &&str| ["ltl", "never"].iter().any(|it| text.contains(&format!("{it} {name} ")));
-        let (formulas, flags): (Vec<_>, Vec<_>) = claims(self.map, text).into_iter().partition(is_claim);
+        let is_claim =
+            |name: &&str| ["ltl", "never"].iter().any(|it| text.contains(&format!("{it} {name} ")));
+        let (formulas, flags): (Vec<_>, Vec<_>) =
+            claims(self.map, text).into_iter().partition(is_claim);
         self.build(&[], &["-DSAFETY", "-DNOCLAIM"])?;
         let (_, report) = self.deepen(&DEPTHS[DEEP..], &["-c0"], |_| false)?;
         let extra = u64::from(has_start(self.map) && text.contains("started"));
-        let mut findings = Findings { states: stored(&report).map(|it| it.saturating_sub(extra)), ..Findings::default() };
+        let mut findings = Findings {
+            states: stored(&report).map(|it| it.saturating_sub(extra)),
+            ..Findings::default()
+        };
         findings.claims.push(("deadlock".to_owned(), None));
         findings.claims.extend(flags.iter().map(|&flag| (flag.to_owned(), None)));
         for (_, message) in errors(&report) {
@@ -172,9 +191,11 @@ impl Judge for Spin<'_> {
     }
 
     fn run_to(&mut self, state: &Values) -> Result<Lasso, Halt> {
-        let facts: Vec<_> = state.iter().map(|(name, value)| format!("{name} == {value}")).collect();
+        let facts: Vec<_> =
+            state.iter().map(|(name, value)| format!("{name} == {value}")).collect();
         let started = if has_start(self.map) { "started && " } else { "" };
-        let claim = format!("never sought {{ do :: {started}{} -> break :: else od }}", facts.join(" && "));
+        let claim =
+            format!("never sought {{ do :: {started}{} -> break :: else od }}", facts.join(" && "));
         self.folder.write(FILE, &format!("{}\n{claim}\n", self.folder.case.text()))?;
         self.build(&[], &["-DSAFETY"])?;
         let is_found = |text: &str| errors(text).next().is_some();

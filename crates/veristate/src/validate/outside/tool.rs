@@ -68,11 +68,16 @@ impl<'a> Folder<'a> {
             1 => program,
             _ => std::path::absolute(&program).map_or(program, Into::into),
         };
-        self.run_program(Path::new(&program), arguments)?.map_err(|error| self.missing(tool, &error.to_string()))
+        self.run_program(Path::new(&program), arguments)?
+            .map_err(|error| self.missing(tool, &error.to_string()))
     }
 
     /// The inner error says that the program could not be started.
-    pub fn run_program(&self, program: &Path, arguments: &[&str]) -> Result<io::Result<Output>, Halt> {
+    pub fn run_program(
+        &self,
+        program: &Path,
+        arguments: &[&str],
+    ) -> Result<io::Result<Output>, Halt> {
         let failed = |error: io::Error| no_room(self.case, &error);
         let log = File::create(self.path("output.txt")).map_err(failed)?;
         let mut command = Command::new(program);
@@ -98,16 +103,25 @@ impl<'a> Folder<'a> {
         if status.code().is_none() {
             let name = program.file_name().unwrap_or_default().to_string_lossy();
             let remark = Remark::new(format!("`{name}` ended before its answer ({status})"));
-            return Err(Halt::Stopped(remark.with_hint("it may lack memory; make the model smaller with `-D`")));
+            return Err(Halt::Stopped(
+                remark.with_hint("it may lack memory; make the model smaller with `-D`"),
+            ));
         }
         let bytes = fs::read(self.path("output.txt")).map_err(failed)?;
-        Ok(Ok(Output { is_success: status.success(), text: String::from_utf8_lossy(&bytes).into_owned() }))
+        Ok(Ok(Output {
+            is_success: status.success(),
+            text: String::from_utf8_lossy(&bytes).into_owned(),
+        }))
     }
 
     pub fn missing(&self, tool: &Tool, why: &str) -> Halt {
         let Tool { name, variable, cure, .. } = tool;
-        let remark = Remark::new(format!("`--against {}` needs {name}, which cannot be run: {why}", self.case.against));
-        let hint = format!("{cure}; if it is not on the PATH, give its path in the variable {variable}");
+        let remark = Remark::new(format!(
+            "`--against {}` needs {name}, which cannot be run: {why}",
+            self.case.against
+        ));
+        let hint =
+            format!("{cure}; if it is not on the PATH, give its path in the variable {variable}");
         Halt::Missing(self.case.input.invalid([remark.with_hint(hint)]))
     }
 
@@ -116,13 +130,16 @@ impl<'a> Folder<'a> {
         let lines = lines.into_iter().map(str::trim).filter(|it| !it.is_empty()).take(QUOTED.0);
         let said: Vec<String> = lines.map(|it| it.chars().take(QUOTED.1).collect()).collect();
         let name = self.case.input.places.sources.name(self.case.file);
-        let remark = Remark::new(format!("{} does not take `{name}`: {}", tool.name, said.join("; ")));
-        let hint = format!("compare it with what `veristate export --to {}` writes", self.case.against);
+        let remark =
+            Remark::new(format!("{} does not take `{name}`: {}", tool.name, said.join("; ")));
+        let hint =
+            format!("compare it with what `veristate export --to {}` writes", self.case.against);
         Halt::Refused(self.case.input.invalid([remark.with_hint(hint)]))
     }
 }
 
 fn no_room(case: &Case, error: &io::Error) -> Halt {
-    let remark = Remark::new(format!("the temporary files of the outside tool cannot be kept: {error}"));
+    let remark =
+        Remark::new(format!("the temporary files of the outside tool cannot be kept: {error}"));
     Halt::Refused(case.input.invalid([remark.with_hint("set TMPDIR to a folder with room")]))
 }
