@@ -141,8 +141,10 @@ pub(crate) fn legible(words: &str) -> String {
 
 /// Breaks a label before its guard or its effect and between statements, and elsewhere only if it must.
 fn by_clauses(words: &str, style: Style, limit: i32) -> Vec<Line> {
-    let is_break =
-        |before: &str, after: &str| before.ends_with(';') || after.starts_with(['[', '/']);
+    let is_break = |before: &str, after: &str| {
+        let is_keyword = matches!(before, "entry" | "exit" | "do");
+        before.ends_with(';') || after.starts_with(['[', '/']) && !is_keyword
+    };
     let mut stretches: Vec<String> = Vec::new();
     for clause in parts(words, is_break) {
         match stretches.last_mut() {

@@ -27,7 +27,7 @@ pub enum Occurrence {
         from: usize,
         to: usize,
         words: String,
-        is_call: bool,
+        sort: MessageSort,
     },
     /// Something on one lifeline. Its words may have several lines.
     Note {
@@ -35,6 +35,13 @@ pub enum Occurrence {
         words: String,
         kind: NoteKind,
     },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum MessageSort {
+    Signal,
+    Call,
+    Reply,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,6 +1,6 @@
 //! Lays out a run from the top down, and draws it.
 
-use super::{NoteKind, Occurrence, Run};
+use super::{MessageSort, NoteKind, Occurrence, Run};
 use crate::canvas::Canvas;
 use crate::geometry::{Point, Rect, Size};
 use crate::picture::Picture;
@@ -142,9 +142,9 @@ fn draw_step(
                 reached[on] =
                     draw_note(canvas, kind, text, Point::new(columns[on], reached[on])) + 4;
             }
-            Occurrence::Message { from, to, is_call, .. } => {
+            Occurrence::Message { from, to, sort, .. } => {
                 let start = Point::new(columns[from], lowest(&reached));
-                reached.fill(draw_message(canvas, text, start, columns[to], is_call) + 9);
+                reached.fill(draw_message(canvas, text, start, columns[to], sort) + 9);
             }
         }
     }
@@ -169,7 +169,13 @@ fn draw_note(canvas: &mut Canvas, kind: NoteKind, text: Text, top: Point) -> i32
     rect.bottom()
 }
 
-fn draw_message(canvas: &mut Canvas, label: Text, start: Point, end: i32, is_call: bool) -> i32 {
+fn draw_message(
+    canvas: &mut Canvas,
+    label: Text,
+    start: Point,
+    end: i32,
+    sort: MessageSort,
+) -> i32 {
     let y = start.y + label.rect.height + 2;
     let (path, label) = if end == start.x {
         let path = [(0, 2), (REACH, 2), (REACH, y - start.y), (0, y - start.y)];
@@ -182,8 +188,8 @@ fn draw_message(canvas: &mut Canvas, label: Text, start: Point, end: i32, is_cal
             label.placed(start + Point::new(x, 0), align),
         )
     };
-    canvas.line("line", &path);
-    canvas.arrowhead(if is_call { "tip closed" } else { "tip" }, &path);
+    canvas.line(if sort == MessageSort::Reply { "line reply" } else { "line" }, &path);
+    canvas.arrowhead(if sort == MessageSort::Call { "tip closed" } else { "tip" }, &path);
     canvas.text(&label);
     y
 }

@@ -2,7 +2,7 @@
 
 use veristate_export::Notation;
 
-use super::{NoteKind, Occurrence, Run};
+use super::{MessageSort, NoteKind, Occurrence, Run};
 use crate::text::legible;
 
 impl Run {
@@ -50,11 +50,16 @@ fn line(notation: Notation, occurrence: &Occurrence) -> String {
     let (Occurrence::Message { words, .. } | Occurrence::Note { words, .. }) = occurrence;
     let words = escaped(notation, words);
     match (notation, occurrence) {
-        (Notation::PlantUml, Occurrence::Message { from, to, is_call, .. }) => {
-            format!("p{from} {} p{to} : {words}", if *is_call { "->" } else { "->>" })
-        }
-        (Notation::Mermaid, Occurrence::Message { from, to, is_call, .. }) => {
-            format!("p{from}{}p{to}: {words}", if *is_call { "->>" } else { "-)" })
+        (_, &Occurrence::Message { from, to, sort, .. }) => {
+            let [plantuml, mermaid] = match sort {
+                MessageSort::Signal => ["->>", "-)"],
+                MessageSort::Call => ["->", "->>"],
+                MessageSort::Reply => ["-->", "-->>"],
+            };
+            match notation {
+                Notation::PlantUml => format!("p{from} {plantuml} p{to} : {words}"),
+                Notation::Mermaid => format!("p{from}{mermaid}p{to}: {words}"),
+            }
         }
         (Notation::PlantUml, Occurrence::Note { on, kind, .. }) => match kind {
             NoteKind::State => format!("hnote over p{on} : {words}"),

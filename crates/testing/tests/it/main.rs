@@ -2,9 +2,9 @@
 
 mod commands;
 mod merging;
-mod temporal;
 mod runs;
 mod symbols;
+mod temporal;
 mod time;
 
 use veristate_decide::Engine;

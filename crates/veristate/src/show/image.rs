@@ -196,9 +196,13 @@ fn caption(result: &CheckResult) -> (String, String) {
         (Status::Holds, _) => "holds",
         (Status::Unknown, _) => "undecided",
     };
-    let required = result.sentence.as_ref().map(|it| format!("(required: {it})"));
-    let lines: Vec<String> =
-        result.remark.iter().map(|it| it.message.clone()).chain(required).collect();
+    let message = result.remark.as_ref().map(|it| it.message.clone());
+    let required = result
+        .sentence
+        .iter()
+        .filter(|&it| Some(it) != message.as_ref())
+        .map(|it| format!("(required: {it})"));
+    let lines: Vec<String> = message.iter().cloned().chain(required).collect();
     (format!("{verdict}[{}]", result.id), lines.join("\n").replace('`', ""))
 }
 

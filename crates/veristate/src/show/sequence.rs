@@ -1,7 +1,7 @@
 //! A trace as a sequence diagram. A message is drawn where it is sent, and an object that does not
-//! take it at once says when it does.
+//! take it at once says when it does. A reply is drawn where the caller goes on.
 
-use veristate_draw::sequence::{self, NoteKind, Occurrence, Run};
+use veristate_draw::sequence::{self, MessageSort, NoteKind, Occurrence, Run};
 use veristate_model::arena::Id;
 use veristate_model::checked::{EventKind, ObjectId};
 
@@ -17,6 +17,7 @@ pub fn run(trace: &Trace, narrator: &Narrator) -> Run {
         narrator,
         first_object: usize::from(has_environment),
         states: vec![String::new(); narrator.model.objects.len()],
+        calls: vec![None; narrator.model.objects.len()],
         just_sent: None,
     };
     let aside = |words: &str| note(0, words.to_owned(), NoteKind::Aside);
@@ -56,6 +57,8 @@ struct Teller<'a> {
     first_object: usize,
     /// As they were last shown, for each object.
     states: Vec<String>,
+    /// For each object that waits in a call: the reply.
+    calls: Vec<Option<Occurrence>>,
     /// The receiver and the words of the last message, if the step before had one.
     just_sent: Option<(usize, String)>,
 }
@@ -87,17 +90,18 @@ impl Teller<'_> {
         }
     }
 
-    fn cause(&self, step: &Step, on: usize) -> Option<Occurrence> {
+    fn cause(&mut self, step: &Step, on: usize) -> Option<Occurrence> {
         if let Some(words) = comes_from_outside(step) {
             return Some(Occurrence::Message {
                 from: 0,
                 to: on,
                 words: words.clone(),
-                is_call: false,
+                sort: MessageSort::Signal,
             });
         }
         let words = match (step.cause, table::event(step)) {
             (Cause::Start, _) => return None,
+            (Cause::Return, _) => return self.calls[on - self.first_object].take(),
             (Cause::Pool, event) if step.fired.is_empty() => {
                 format!("takes {event}; nothing fires")
             }
@@ -108,17 +112,29 @@ impl Teller<'_> {
         Some(note(on, words, NoteKind::Aside))
     }
 
-    fn messages(&self, step: &Step) -> impl Iterator<Item = Occurrence> {
-        step.taken.story.sent.iter().flat_map(move |sent| {
-            let is_call =
-                !matches!(self.narrator.model.events[sent.message.event].kind, EventKind::Signal);
-            sent.receivers.iter().map(move |&receiver| Occurrence::Message {
-                from: self.lifeline(sent.sender),
-                to: self.lifeline(receiver),
-                words: self.narrator.message(&sent.message),
-                is_call,
-            })
-        })
+    fn messages(&mut self, step: &Step) -> Vec<Occurrence> {
+        let mut messages = Vec::new();
+        for sent in &step.taken.story.sent {
+            let (from, event) =
+                (self.lifeline(sent.sender), &self.narrator.model.events[sent.message.event]);
+            for &receiver in &sent.receivers {
+                let (to, words) = (self.lifeline(receiver), self.narrator.message(&sent.message));
+                if matches!(event.kind, EventKind::Signal) {
+                    messages.push(Occurrence::Message {
+                        from,
+                        to,
+                        words,
+                        sort: MessageSort::Signal,
+                    });
+                    continue;
+                }
+                messages.push(Occurrence::Message { from, to, words, sort: MessageSort::Call });
+                let (words, sort) = (event.name.clone(), MessageSort::Reply);
+                self.calls[sent.sender.index()] =
+                    Some(Occurrence::Message { from: to, to: from, words, sort });
+            }
+        }
+        messages
     }
 
     /// Of each object whose states have changed, and of one that has fired a transition.
@@ -130,10 +146,11 @@ impl Teller<'_> {
             let own = leaves.iter().filter(|&&it| model.vertices[it].object == id);
             let paths: Vec<String> =
                 own.map(|&it| model.path(it).split_off(object.name.len() + 1)).collect();
-            let is_cut_off = paths.is_empty() && step.violation.is_some();
+            let is_between_states =
+                paths.is_empty() && (step.violation.is_some() || self.calls[id.index()].is_some());
             let words = if paths.is_empty() { "(finished)".to_owned() } else { paths.join("\n") };
             let has_fired = step.taken.story.object == Some(id) && !step.fired.is_empty();
-            if !is_cut_off && (has_fired || words != self.states[id.index()]) {
+            if !is_between_states && (has_fired || words != self.states[id.index()]) {
                 notes.push(note(self.lifeline(id), words.clone(), NoteKind::State));
             }
             self.states[id.index()] = words;

@@ -109,6 +109,19 @@ fn a_timed_run_shows_its_times() {
 }
 
 #[test]
+fn a_call_has_its_reply_and_its_caller_no_state_meanwhile() {
+    let line = "draw examples/withdrawal/withdrawal.vsm -D BUG=2 --trace can_be_paid";
+    let steps = marked(&run(line).exits(0).stdout, "step");
+    assert_eq!(
+        steps[4..],
+        ["4 authorise(true)", "5 Serving", "6 authorise cash eject Ejecting granted = true"]
+    );
+    run(&format!("{line} --to mermaid"))
+        .says("p2->>p3: authorise(true)")
+        .says("p3-->>p2: authorise");
+}
+
+#[test]
 fn a_report_is_one_page_whatever_the_verdict() {
     let folder =
         Folder::with(&[("rally.vsm", RALLY), ("lamp.mmd", LAMP), ("bad.vsm", "machine {")]);

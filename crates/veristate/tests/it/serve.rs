@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
-use crate::program::{DOOR, Folder, command};
+use crate::program::{DOOR, Folder, command, repository};
 
 struct Server {
     child: Child,
@@ -17,7 +17,11 @@ struct Server {
 
 impl Server {
     fn start(folder: &Folder, file: &str) -> Self {
-        let mut child = command(folder.path(), &["serve", file]).spawn().unwrap();
+        Self::start_with(folder, &["serve", file])
+    }
+
+    fn start_with(folder: &Folder, arguments: &[&str]) -> Self {
+        let mut child = command(folder.path(), arguments).spawn().unwrap();
         let url = BufReader::new(child.stdout.take().unwrap()).lines().next().unwrap().unwrap();
         let (address, token) = url.strip_prefix("http://").unwrap().split_once("/?token=").unwrap();
         Self { child, address: address.parse().unwrap(), token: token.to_owned() }
@@ -130,6 +134,25 @@ fn every_condition_of_the_menus_can_be_asked() {
             |text: &str| server.ask("POST /sentence", &json!({"diagram": 0, "requirement": text}));
         question(&format!("never not {}", conditions.join(" or not "))).unwrap();
         assert!(question("never in Nowhere").is_err());
+    }
+}
+
+#[test]
+fn a_simulation_goes_on_from_the_end_of_each_run_with_calls_and_scenarios() {
+    let model = repository().join("examples/withdrawal/withdrawal.vsm");
+    let folder = Folder::with(&[]);
+    let server = Server::start_with(&folder, &["serve", model.to_str().unwrap(), "-D", "BUG=2"]);
+    let findings = server.findings(|_| true);
+    let results = findings["file"]["diagrams"][0]["results"].as_array().unwrap().iter();
+    let runs = Vec::from_iter(
+        results.filter_map(|it| Some((&it["index"], it["run"]["steps"].as_array()?))),
+    );
+    assert!(runs.len() >= 3);
+    for (result, steps) in runs {
+        let origin = json!({"ofTrial": false, "result": result, "steps": steps.len() - 1});
+        let request =
+            json!({"revision": findings["revision"], "diagram": 0, "origin": origin, "moves": []});
+        assert_eq!(server.ask("POST /simulation", &request).unwrap()["run"]["steps"], json!(steps));
     }
 }
 

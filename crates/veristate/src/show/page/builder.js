@@ -217,6 +217,6 @@ export class Builder {
 /** @param {Result} result */
 function answer(result) {
   const { message, hint } = result.remark ?? {};
-  const words = h("span", {}, message && prose(message), hint && h("span", { class: "hint" }, " · ", prose(hint)));
+  const words = h("span", {}, message && message !== result.sentence && prose(message), hint && h("span", { class: "hint" }, " · ", prose(hint)));
   return h("p", {}, badge(outcome(result)), words);
 }

@@ -47,7 +47,7 @@ export function heading(result) {
   const title = remark?.message ?? sentence ?? id;
   return [
     h("h2", {}, badge(outcome(result)), h("span", { class: "id" }, id), h("span", {}, prose(title))),
-    isRequirement && remark && sentence && h("p", {}, h("strong", {}, "Required: "), prose(sentence)),
+    isRequirement && sentence && sentence !== title && h("p", {}, h("strong", {}, "Required: "), prose(sentence)),
     ...(remark ? particulars(remark) : []),
     hasRun && !run && h("p", { class: "quiet" }, prose(`Its run does not fit on this page; \`veristate draw --trace ${id}\` draws it.`)),
   ];
