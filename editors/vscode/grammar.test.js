@@ -11,6 +11,7 @@ const CASES = [
   ["  idle state `Wait // here` {", "`Wait // here`", "entity.name.type"],
   ["  state On { on coin / n += 1 }", "on", "storage.type"],
   ["  fork Split", "fork", "storage.type"],
+  ["  /* spare */ final Done", "final", "storage.type"],
   ["  fork -> Done : send", "fork", "source"],
   ["  fork -> Done : send", "send", "source"],
   ["  A -> B : after(500ms) / send go to door", "send", "keyword.control"],

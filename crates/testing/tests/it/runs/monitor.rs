@@ -23,7 +23,8 @@ struct Line {
 
 #[test]
 fn the_monitor_judges_as_a_plain_search_does() {
-    let (mut accepted, mut refused, mut lines, mut too_large) = (0, 0, 0, 0);
+    let (mut accepted, mut refused, mut lines) = (0, 0, 0);
+    let (mut too_large, mut undecided) = (0, 0);
     for (seed, text, model) in super::models(12) {
         let mut rng = Rng::with_seed(seed);
         // A timed signal comes whether or not it fires anything.
@@ -40,19 +41,25 @@ fn the_monitor_judges_as_a_plain_search_does() {
                 2 if other.active.is_some() => log[at].active = other.active,
                 _ => (log[at].object, log[at].message) = (other.object, other.message.clone()),
             }
-            let Some(expected) = plain.first_unexplained(&log) else {
-                too_large += 1;
-                break;
-            };
+            let searched = plain.first_unexplained(&log);
+            too_large += usize::from(round == 0 && searched.is_none());
+            // The run itself explains its log, however large the model.
+            let Some(expected) = searched.or((round == 0).then_some(None)) else { break };
             assert!(round > 0 || expected.is_none(), "{log:?}\n{text}");
             let settings = Settings {
                 allows_unhandled: is_lenient,
                 allows_broken_invariants: true,
-                most: 100 * MOST_STATES,
+                most: 20 * MOST_STATES,
                 ..Settings::default()
             };
             let written = write(&model, &log);
             let stop = monitor(&model, &settings, written.as_bytes()).unwrap().stop;
+            if searched.is_none()
+                && stop.as_ref().is_some_and(|it| matches!(it.fault, Fault::TooLarge))
+            {
+                undecided += 1;
+                break;
+            }
             let line = stop.as_ref().map(|stop| stop.line as usize - 1);
             // A line after which a violation cannot be averted is refused, though it has not come yet.
             let is_doomed = stop.as_ref().is_some_and(|it| matches!(it.fault, Fault::Breach(_)))
@@ -63,7 +70,7 @@ fn the_monitor_judges_as_a_plain_search_does() {
         }
     }
     println!("{accepted} logs were accepted and {refused} refused, of {lines} lines in all");
-    println!("{too_large} models were too large for the plain search");
+    println!("{too_large} models were too large for the plain search, {undecided} for the monitor");
     assert!(accepted > 10 && refused > 3, "{accepted} accepted, {refused} refused");
 }
 
