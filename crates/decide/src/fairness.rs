@@ -1,4 +1,4 @@
-//! Which infinite runs count: the section "Runs" of docs/semantics.md.
+//! Which infinite runs count: the section "Fair runs" of docs/requirements.md.
 
 use std::collections::BTreeSet;
 

@@ -139,8 +139,9 @@ fn answer(context: &Context, questions: &Questions, verdicts: &mut Verdicts) -> 
                     false => Ok(found),
                 };
             let components = Components::of(graph.size(), |state| graph.targets(state));
-            for (position, &(id, _)) in questions.homes.iter().enumerate() {
-                let trace = judge.run_out_of_reach(&components, position)?;
+            for (position, &(id, index)) in questions.homes.iter().enumerate() {
+                let on_step = context.conditions[index].on_step;
+                let trace = judge.run_out_of_reach(&components, position, on_step)?;
                 let found = trace
                     .map(|it| violated(context, Defect::Requirement, Subject::Requirement(id), it));
                 verdicts.insert(Check::Requirement(id), verdict(found.into_iter().collect()));
@@ -205,6 +206,7 @@ impl Judge<'_> {
         &mut self,
         components: &Components,
         position: usize,
+        on_step: bool,
     ) -> Result<Option<Trace>, Halt> {
         let graph = self.graph;
         let meets = |edge: &Edge| Letter(&graph.label(*edge).letter).holds(position);
@@ -212,12 +214,10 @@ impl Judge<'_> {
         // The condition may hold as a hopeless state is reached. Then a later step or the stay shows
         // that it is too late, unless every step from there fails.
         let ends = Vec::from_iter(graph.indices().filter(|&it| graph.targets(it).next().is_none()));
-        let at_rest =
-            self.space.after_stays(&graph.states_at(ends.iter().copied()), &self.context.limits)?;
-        let fails_at_rest = |state| {
-            ends.binary_search(&state)
-                .is_ok_and(|at| !self.space.letter(at_rest.get(at)).holds(position))
-        };
+        let places = graph.states_at(ends.iter().copied());
+        let at_rest = self.space.truth_at_rest(&places, position, &self.context.limits)?;
+        let fails_at_rest =
+            |state| ends.binary_search(&state).is_ok_and(|at| !at_rest[at].unwrap_or(!on_step));
         let is_too_late = |edge: Edge| {
             edge.target()
                 .is_some_and(|to| !has_hope[to as usize] && (!meets(&edge) || fails_at_rest(to)))

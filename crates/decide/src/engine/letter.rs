@@ -15,6 +15,8 @@ use super::Goal;
 pub struct Lettered<'a> {
     pub states: Box<dyn NextState + 'a>,
     pub letter_words: usize,
+    /// See [`Lettering::is_by_state`].
+    pub is_by_state: bool,
     /// Who takes the steps of each group; nobody those of the stay.
     pub actors: Vec<Option<Actor>>,
     /// The groups of the timers whose high end is 0.
@@ -59,7 +61,9 @@ impl Lettered<'_> {
         job: impl FnOnce(&mut Graph) -> Result<T, E>,
     ) -> Result<T, E> {
         let is_due = self.actors.iter().map(|it| it.is_some_and(Actor::is_due)).collect();
-        Graph::over(&*self.states, &Lettering { words: self.letter_words, is_due }, limits, job)
+        let lettering =
+            Lettering { words: self.letter_words, is_due, is_by_state: self.is_by_state };
+        Graph::over(&*self.states, &lettering, limits, job)
     }
 
     /// Whether no time passes while the group has a step.
@@ -68,19 +72,25 @@ impl Lettered<'_> {
             || self.actors[group.0 as usize].is_some_and(Actor::holds_time_still)
     }
 
-    /// These states, each with the letter of a stay, whether or not a run may stay there.
-    pub fn after_stays(&self, states: &States, limits: &Limits) -> Result<States, Stop> {
+    /// For each of `states`, whether the condition at this position is true when nothing has happened.
+    /// `None` where timers leave the stay out.
+    pub fn truth_at_rest(
+        &self,
+        states: &States,
+        position: usize,
+        limits: &Limits,
+    ) -> Result<Vec<Option<bool>>, Stop> {
         let shape = self.states.shape();
-        let (stay, mut after) =
+        let (stay, mut stays) =
             (GroupId(shape.groups.len() as u32 - 1), Successors::new(shape.words));
         let from = states.widened(shape.words);
-        self.states.worker(*limits).expand(stay, &from, &GoalSet::all(), &mut after)?;
-        Ok(after.states)
-    }
-
-    /// The end of a packed state.
-    pub fn letter<'s>(&self, state: &'s [u64]) -> Letter<'s> {
-        Letter(&state[state.len() - self.letter_words..])
+        self.states.worker(*limits).expand(stay, &from, &GoalSet::all(), &mut stays)?;
+        let mut truths = vec![None; states.len()];
+        for (&source, state) in stays.sources.iter().zip(stays.states.iter()) {
+            truths[source as usize] =
+                Some(Letter(&state[shape.words - self.letter_words..]).holds(position));
+        }
+        Ok(truths)
     }
 
     /// `None` for a start and for a stay.

@@ -42,6 +42,7 @@ impl Backend for Zoned<'_> {
         Lettered {
             states: Box::new(ZoneGraph::new(system, actors.len(), letter_words, &self.numbering)),
             letter_words,
+            is_by_state: false,
             actors,
             instant_expiries: self.cast.instant_expiries(),
             progress: Some(Box::new(|state| self.numbering.is_tick(split(state).1))),

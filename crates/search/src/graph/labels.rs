@@ -15,12 +15,14 @@ pub(super) struct Labels {
     pub all: Vec<EdgeLabel>,
     /// For each label: its group, whether it fails, and the bits of a key that stand for its letter.
     known: StateStore,
+    /// The number of each of those.
+    numbers: Vec<u32>,
     sought: Vec<u64>,
 }
 
 impl Labels {
     pub fn new() -> Self {
-        Self { all: Vec::new(), known: StateStore::new(1), sought: Vec::new() }
+        Self { all: Vec::new(), known: StateStore::new(1), numbers: Vec::new(), sought: Vec::new() }
     }
 
     /// The number of the label whose letter is `key` under `mask`; with no key, that of a failure.
@@ -36,10 +38,17 @@ impl Labels {
         self.sought.extend(key.unwrap_or_default().iter().zip(mask).map(|(key, mask)| key & mask));
         self.sought.resize(1 + mask.len(), 0);
         self.known.widen(self.sought.len());
-        let (number, is_new) = self.known.insert(&self.sought);
+        let (position, is_new) = self.known.insert(&self.sought);
         if is_new {
-            self.all.push(EdgeLabel { group, letter: letter() });
+            let number = self.add(group, letter());
+            self.numbers.push(number);
         }
-        number
+        self.numbers[position as usize]
+    }
+
+    /// The number of one more label.
+    pub fn add(&mut self, group: Option<GroupId>, letter: Vec<u64>) -> u32 {
+        self.all.push(EdgeLabel { group, letter });
+        self.all.len() as u32 - 1
     }
 }

@@ -6,6 +6,7 @@
 //! anything in the source of a step. The last group of such a space is the *stay*, which leads from a
 //! state to itself. It runs only where no step is *due*.
 
+mod by_state;
 mod labels;
 mod steps;
 
@@ -28,6 +29,8 @@ pub struct Lettering {
     pub words: usize,
     /// For each group, whether its steps are due, even those that fail.
     pub is_due: Vec<bool>,
+    /// Every step has the letter that a stay at its end would have. Only the stay need make it.
+    pub is_by_state: bool,
 }
 
 pub struct Graph<'s> {
@@ -187,7 +190,7 @@ impl Graph<'_> {
         &self.labels()[edge.label as usize]
     }
 
-    /// The labels met so far, each once.
+    /// The labels met so far.
     pub fn labels(&self) -> &[EdgeLabel] {
         &self.maker.labels.all
     }

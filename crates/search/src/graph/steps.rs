@@ -2,6 +2,7 @@
 //!
 //! A state is stored as its key, with the bits of the letter cleared.
 
+use super::by_state::ByState;
 use super::labels::Labels;
 use super::{Edge, Lettering, NOWHERE};
 use crate::expand::{Batch, Expander, Halt};
@@ -21,6 +22,7 @@ pub(super) struct Maker<'s> {
     expander: Expander<'s>,
     store: StateStore,
     pub labels: Labels,
+    by_state: Option<ByState<'s>>,
     pub pace: Pace,
     /// The words of a key, and how many of them are stored: a letter may have words to itself.
     words: usize,
@@ -67,6 +69,7 @@ impl<'s> Maker<'s> {
             expander,
             store: StateStore::new(1),
             labels: Labels::new(),
+            by_state: None,
             pace: Pace(1),
             words: 1,
             stored_words: 1,
@@ -75,6 +78,8 @@ impl<'s> Maker<'s> {
             keys: Vec::new(),
             numbers: Vec::new(),
         };
+        let by_state = || ByState::new(space.worker(limits), maker.stay(), lettering.words);
+        maker.by_state = lettering.is_by_state.then(by_state);
         maker.fit_keys();
         maker
     }
@@ -277,6 +282,18 @@ impl<'s> Maker<'s> {
             }
         }
         ends.resize(states + 1, edges.len() as u32);
+        if self.lettering.is_by_state { self.letter_by_state() } else { Ok(()) }
+    }
+
+    fn letter_by_state(&mut self) -> Result<(), Stop> {
+        let (shape, end) = (self.space.shape(), self.states() as u32);
+        let keys = self.keys_of(end - self.steps.parents.len() as u32..end);
+        let parts = shape.groups[self.stay().0 as usize].parts.iter().copied();
+        let (codec, mut fresh) = (&self.expander.asker.codec, States::new(shape.words));
+        with_width!(self.words, |width| codec.decode(width, keys.words(), parts, &mut fresh));
+        let by_state = self.by_state.as_mut().expect("the letters are by state");
+        by_state.add(&fresh, shape.words, self.lettering.words)?;
+        by_state.relabel(&mut self.steps.edges, &mut self.labels);
         Ok(())
     }
 }

@@ -1,4 +1,4 @@
-//! All runs of a small model, by the reference semantics and the section "Runs" of docs/semantics.md.
+//! All runs of a small model, by the reference semantics and "Fair runs" of docs/requirements.md.
 
 use std::collections::BTreeSet;
 

@@ -89,15 +89,19 @@ impl Speaker<'_> {
             Fairness::Strong => "strong fairness among objects",
         };
         let fair = model.environment.values().filter(|it| it.fair);
-        let signals = words::distinct(fair.map(|it| &model.events[it.event].name));
-        match signals.len() {
-            0 => of_objects.to_owned(),
-            count => format!(
-                "{of_objects}, and that {} {} not withheld for ever",
-                words::names(signals, "and"),
-                if count == 1 { "is" } else { "are" }
-            ),
+        let events = words::distinct(fair.map(|it| it.event));
+        let (invented, signals): (Vec<_>, Vec<_>) =
+            events.into_iter().partition(|&it| self.narrator.is_invented(it));
+        let mut text = of_objects.to_owned();
+        if !signals.is_empty() {
+            let verb = if signals.len() == 1 { "is" } else { "are" };
+            let names = words::names(signals.iter().map(|&it| &model.events[it].name), "and");
+            text += &format!(", and that {names} {verb} not withheld for ever");
         }
+        if !invented.is_empty() {
+            text += ", and that an arrow with no trigger does not wait for ever";
+        }
+        text
     }
 
     fn duration(&self, time: Value) -> String {

@@ -14,8 +14,13 @@ use crate::engine::{Goals, Letter, Lettered};
 
 impl Executable {
     pub fn lettered<'a>(&'a self, model: &CheckedModel, conditions: &[usize]) -> Lettered<'a> {
-        let space = self.lettered_space(model, conditions);
+        let is_of_state = |&it: &usize| !self.program.conditions[ConditionId(it as u32)].on_step;
+        let is_by_state = !conditions.is_empty()
+            && conditions.iter().all(is_of_state)
+            && self.transcripts.words() == 0;
+        let space = self.lettered_space(model, conditions, is_by_state);
         Lettered {
+            is_by_state,
             actors: space.steps.groups.actors.iter().copied().chain([None]).collect(),
             states: Box::new(space),
             letter_words: Letter::words(conditions.len()) + self.transcripts.words(),
@@ -24,10 +29,12 @@ impl Executable {
         }
     }
 
+    /// If `is_by_state`, the steps of objects come with a blank letter.
     pub(super) fn lettered_space(
         &self,
         model: &CheckedModel,
         conditions: &[usize],
+        is_by_state: bool,
     ) -> LetteredSpace<'_> {
         let Executable { program, layout, transcripts, .. } = self;
         let conditions: Vec<_> = conditions.iter().map(|&it| ConditionId(it as u32)).collect();
@@ -43,7 +50,8 @@ impl Executable {
         let procedures = conditions.iter().map(|&id| program.conditions[id].procedure);
         let mut asked = parts_of(program, layout, procedures);
         asked.extend((layout.parts.len()..shape.parts.len()).map(|it| PartId(it as u32)));
-        for group in &mut shape.groups {
+        let first = if is_by_state { shape.groups.len() - 1 } else { 0 };
+        for group in &mut shape.groups[first..] {
             group.parts.retain(|part| !asked.contains(part));
             group.rare_parts.retain(|part| !asked.contains(part));
             group.parts.extend(&asked);
@@ -54,6 +62,7 @@ impl Executable {
             steps: ProgramSpace::new(self, Goals::none(), Box::new(|_| Vec::new()), groups),
             shape,
             conditions,
+            is_by_state,
         }
     }
 }
@@ -63,6 +72,7 @@ pub(super) struct LetteredSpace<'a> {
     pub steps: ProgramSpace<'a>,
     shape: Shape,
     conditions: Vec<ConditionId>,
+    is_by_state: bool,
     #[cfg(feature = "jit")]
     code: super::truth::TruthCode<'a>,
 }
@@ -90,7 +100,7 @@ impl NextState for LetteredSpace<'_> {
     fn initial(&self, limits: &Limits, into: &mut Successors) -> Result<(), Stop> {
         let mut letterer = self.letterer(*limits);
         self.steps.initial(limits, &mut letterer.made)?;
-        letterer.pass_on(into);
+        letterer.pass_on(into, !self.is_by_state);
         Ok(())
     }
 
@@ -125,20 +135,21 @@ impl Worker for Letterer<'_> {
         self.sources.clear();
         self.sources.extend_with_prefixes(from, steps.executable.layout.state_words);
         self.made.clear();
-        if (group.0 as usize) < steps.shape().groups.len() {
+        let is_step = (group.0 as usize) < steps.shape().groups.len();
+        if is_step {
             self.worker.expand(group, &self.sources, &GoalSet::all(), &mut self.made)?;
         } else {
             self.made.states.clone_from(&self.sources);
             self.made.sources.extend(0..from.len() as u32);
         }
-        self.pass_on(into);
+        self.pass_on(into, !is_step || !self.space.is_by_state);
         Ok(())
     }
 }
 
 impl Letterer<'_> {
-    /// Adds the steps that were made, each with its letter.
-    fn pass_on(&mut self, into: &mut Successors) {
+    /// Adds the steps that were made, each with its letter or a blank one.
+    fn pass_on(&mut self, into: &mut Successors, with_letters: bool) {
         let LetteredSpace { steps, shape, conditions, .. } = self.space;
         let Executable { program, layout, .. } = steps.executable;
         let (made, first) = (&self.made, into.states.words().len());
@@ -146,6 +157,9 @@ impl Letterer<'_> {
         into.sources.extend(&made.sources);
         into.failed.extend(&made.failed);
         into.touched.extend(&made.touched);
+        if !with_letters {
+            return;
+        }
         let lettered = &mut into.states.words_mut()[first..];
         if steps.groups.transcribes {
             for (own, state) in lettered.chunks_exact_mut(shape.words).zip(made.states.iter()) {

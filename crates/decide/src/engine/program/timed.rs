@@ -41,7 +41,7 @@ impl Executable {
                 (duties(&groups), Box::new(ProgramSpace::new(self, goals, at_rest, groups)))
             }
             Telling::Letters(conditions) => {
-                let space = self.lettered_space(model, conditions);
+                let space = self.lettered_space(model, conditions, false);
                 ([duties(&space.steps.groups), vec![Duty::Stay]].concat(), Box::new(space))
             }
         };

@@ -152,6 +152,7 @@ impl Backend for Reference<'_> {
         Lettered {
             states: Box::new(states),
             letter_words,
+            is_by_state: false,
             actors,
             instant_expiries: 0..0,
             progress: None,
