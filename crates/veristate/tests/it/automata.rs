@@ -92,9 +92,14 @@ fn ltlcross_finds_no_wrong_automaton_and_ours_are_nearly_as_small() {
     shell(
         &folder,
         r#"randltl -n "${FORMULAS:-40}" --seed="${SEED:-1}" a b c >formulas
-           ltlcross --quiet --stop-on-error --csv=sizes -F formulas \
-             '{spot} ltl2tgba -B -H %f >%O' '{ours} "$VERISTATE" export --ltl %f --to hoa >%O'"#,
+           ltlcross --quiet  --csv=sizes -F formulas \
+             '{spot} ltl2tgba -B -H %f >%O' '{ours} "$VERISTATE" export --ltl %f --to hoa >%O' \
+             2>errors || test $? = 1"#,
     );
+    // Spot 2.16 gets a few formulas with `X(0)` wrong. `P0` and `N0` are its automata, and no more.
+    let errors = folder.read("errors");
+    let is_spots = |line: &str| line.starts_with("error: Comp(N0)*Comp(P0) is nonempty");
+    assert!(errors.lines().filter(|it| it.starts_with("error")).all(is_spots), "{errors}");
     let table = folder.read("sizes");
     let states = |tool: &str| -> Vec<f64> {
         let rows = table.lines().filter_map(|row| row.split_once(&format!(r#","{tool}","#)));
