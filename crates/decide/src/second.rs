@@ -2,14 +2,14 @@
 //! `stuck-object` and `always reachable`.
 //!
 //! What cannot follow a zone cannot follow any values of the clocks in it, so among zones each
-//! violation of the last two is a real one. That there is none there shows less.
+//! violation of the last two is a real one. That there is none has to be shown apart.
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use veristate_model::checked::{ObjectId, RequirementId};
 use veristate_model::run::Cause;
 use veristate_search::{
-    AfterError, Components, Edge, Graph, GroupId, Limits, Tally, Walk, first_pass_until,
+    AfterError, Components, Edge, Graph, GroupId, Limits, Stop, Tally, Walk, first_pass_until,
 };
 
 use crate::conditions::Purpose;
@@ -25,6 +25,9 @@ use crate::{
 
 /// For each check, what violates it, which may be nothing, or why that is not known.
 pub(crate) type Verdicts = BTreeMap<Check, Result<Vec<Violated>, Undecided>>;
+
+/// As [`LARGE`], for zones, which cost some ten times as much.
+const MANY_ZONES: u64 = 10_000;
 
 /// What the graph is needed for.
 struct Questions {
@@ -56,7 +59,7 @@ pub(crate) fn pass(context: &Context, first: &Pass) -> Result<Verdicts, Error> {
     };
     if questions.stuck_object && is_too_large_for_stuck_object(context, first) {
         questions.stuck_object = false;
-        verdicts.insert(BuiltIn::StuckObject.into(), Err(Undecided::TooManyStates(LARGE)));
+        verdicts.insert(BuiltIn::StuckObject.into(), Err(too_many_states(context)));
     }
     let cut_short = match questions.checks().next() {
         Some(_) => Halt::split(answer(context, &questions, &mut verdicts))?.err(),
@@ -102,7 +105,15 @@ fn most_for_stuck_object(context: &Context) -> u64 {
     let settings = context.settings;
     let is_named =
         settings.insist_on_stuck_object || settings.denied.contains(&BuiltIn::StuckObject);
-    if is_named { u64::MAX } else { LARGE }
+    match is_named {
+        true => u64::MAX,
+        false if context.model.timed.is_empty() => LARGE,
+        false => MANY_ZONES,
+    }
+}
+
+fn too_many_states(context: &Context) -> Undecided {
+    Undecided::TooManyStates(most_for_stuck_object(context))
 }
 
 fn answer(context: &Context, questions: &Questions, verdicts: &mut Verdicts) -> Result<(), Halt> {
@@ -120,7 +131,7 @@ fn answer(context: &Context, questions: &Questions, verdicts: &mut Verdicts) -> 
         let is_whole = graph.explore(most, &keep)?;
         let is_small = graph.size() as u64 <= most_for_stuck_object(context);
         if questions.stuck_object && !is_small {
-            verdicts.insert(BuiltIn::StuckObject.into(), Err(Undecided::TooManyStates(LARGE)));
+            verdicts.insert(BuiltIn::StuckObject.into(), Err(too_many_states(context)));
         }
         if !is_whole {
             return Ok(());
@@ -133,24 +144,23 @@ fn answer(context: &Context, questions: &Questions, verdicts: &mut Verdicts) -> 
             verdicts.insert(BuiltIn::Timelock.into(), Ok(found));
         }
         if needs_all_edges {
+            let may_hide = |found: &[Violated]| found.is_empty() && !context.knows_what_can_follow;
             let verdict =
-                |found: Vec<Violated>| match found.is_empty() && !context.knows_what_can_follow {
-                    true => Err(Undecided::ClockValues),
-                    false => Ok(found),
-                };
+                |is_open, found| if is_open { Err(Undecided::ClockValues) } else { Ok(found) };
             let components = Components::of(graph.size(), |state| graph.targets(state));
             for (position, &(id, index)) in questions.homes.iter().enumerate() {
                 let on_step = context.conditions[index].on_step;
                 let trace = judge.run_out_of_reach(&components, position, on_step)?;
                 let found = trace
                     .map(|it| violated(context, Defect::Requirement, Subject::Requirement(id), it));
-                verdicts.insert(Check::Requirement(id), verdict(found.into_iter().collect()));
+                let found = Vec::from_iter(found);
+                let is_open = may_hide(&found) && !judge.is_surely_in_reach(position)?;
+                verdicts.insert(Check::Requirement(id), verdict(is_open, found));
             }
             if questions.stuck_object && is_small {
-                verdicts.insert(
-                    BuiltIn::StuckObject.into(),
-                    verdict(judge.stuck_objects(&components)?),
-                );
+                let found = judge.stuck_objects(&components)?;
+                let is_open = may_hide(&found) && !judge.is_surely_none_stuck()?;
+                verdicts.insert(BuiltIn::StuckObject.into(), verdict(is_open, found));
             }
         }
         Ok(())
@@ -227,6 +237,48 @@ impl Judge<'_> {
         Ok(Some(Trace { shortest: true, ..trace }))
     }
 
+    /// Among zones: true only if the condition stays in reach whatever the clocks say.
+    fn is_surely_in_reach(&self, position: usize) -> Result<bool, Stop> {
+        let graph = self.graph;
+        let meets = |edge: Edge| Letter(&graph.label(edge).letter).holds(position);
+        let is_sure = self.surely_reaches(vec![false; graph.size()], meets)?;
+        let is_in_doubt =
+            |edge: Edge| !meets(edge) && edge.target().is_some_and(|to| !is_sure[to as usize]);
+        Ok(graph.run_to(is_in_doubt).is_none())
+    }
+
+    /// Among zones: true only if, whatever the clocks say, each object that waits can take a step again
+    /// or all can come to a halt.
+    fn is_surely_none_stuck(&self) -> Result<bool, Stop> {
+        let (graph, stepper) = (self.graph, &self.retracer.tracer.stepper);
+        for object in self.context.model.objects.ids() {
+            let moves = |edge| self.space.actor(graph, edge).is_some_and(|it| it.object == object);
+            let mut is_sure = self.surely_reaches(vec![false; graph.size()], moves)?;
+            if is_sure.contains(&false) {
+                let may_rest =
+                    |state| stepper.blocked(graph.states_at([state]).words(), object).is_empty();
+                let ends = |at: u32| is_sure[at as usize] || !self.goes_on(at) || may_rest(at);
+                is_sure = self.surely_reaches(graph.indices().map(ends).collect(), moves)?;
+            }
+            if is_sure.contains(&false) {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    fn surely_reaches(
+        &self,
+        is_sure: Vec<bool>,
+        wanted: impl Fn(Edge) -> bool,
+    ) -> Result<Vec<bool>, Stop> {
+        timed::surely_reaches(self.graph, self.space, &self.context.limits, is_sure, wanted)
+    }
+
+    fn goes_on(&self, state: u32) -> bool {
+        self.graph.edges(state).iter().any(|&it| it.target().is_some() && !self.graph.is_stay(it))
+    }
+
     /// The objects that wait while the others go round in a component that nothing leaves. If the
     /// others come to a halt too, that is a deadlock.
     fn stuck_objects(&mut self, components: &Components) -> Result<Vec<Violated>, Halt> {
@@ -236,8 +288,7 @@ impl Judge<'_> {
         };
         let is_closed = |members: &&[u32]| {
             let stays = |&at: &u32| graph.targets(at).all(|to| components.are_together(at, to));
-            let goes_on = |edge: &Edge| edge.target().is_some() && !graph.is_stay(*edge);
-            graph.edges(members[0]).iter().any(goes_on) && members.iter().all(stays)
+            self.goes_on(members[0]) && members.iter().all(stays)
         };
         let mut waits = Vec::new();
         for members in components.members().filter(is_closed) {

@@ -157,6 +157,13 @@ impl<'m> WholeUnits<'m> {
                 let met = self.watch(property, (bound, false, false), step, tick)?.memories;
                 !met.iter().any(|&(_, _, is_early)| is_early)
             }
+            Property::AlwaysReachable(_) => {
+                let Product { edges, memories } =
+                    self.watch(property, false, |_, it| it[0], |it| it)?;
+                let targets = |from: u32| edges[from as usize].iter().map(|it| it.1);
+                let components = Components::of(edges.len(), targets);
+                !components.can_reach(targets, |at| memories[at as usize])[1..].contains(&false)
+            }
             Property::LeadsTo(..) => {
                 self.always_answers(property, false, |open, it| (open || it[0]) && !it[1])?
             }

@@ -3,7 +3,8 @@
 
 use veristate_decide::engine::{self, Condition, Goals, Telling};
 use veristate_decide::{
-    AfterError, Check, Defect, Engine, Outcome, Settings, Status, TightBound, Watch, check,
+    AfterError, Check, Defect, Engine, Outcome, Settings, Status, TightBound, Undecided, Watch,
+    check,
 };
 use veristate_model::checked::{CheckedModel, Property, Value};
 use veristate_search::Limits;
@@ -98,6 +99,9 @@ fn compare_verdicts(
     for finding in &outcome.findings {
         let Check::Requirement(id) = finding.check else { continue };
         let requirement = &model.requirements[id];
+        if finding.status == Status::Unknown(Undecided::ClockValues) {
+            continue;
+        }
         let Some(wanted) = truth.holds(&requirement.property) else { continue };
         let show = |verdict: &Option<bool>| format!("{}: {verdict:?}", requirement.name);
         same("a requirement is misjudged", [Some(wanted)], [holds(&finding.status)], show)?;

@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 
 use veristate_model::checked::{Requirement, RequirementId, Value};
 use veristate_search::Stop;
-use veristate_zones::{ENDLESS, Exploration, Timetable, explore};
+use veristate_zones::{ENDLESS, Path, Timetable, explore};
 
 use super::times::set_times;
-use super::watched::{ALARM, READING, Watched, is_running};
+use super::watched::{ALARM, ALARM_IN_A_STAY, PAUSE_LENGTH, READING, Watched, is_running};
 use super::watcher::Watcher;
 use crate::conditions::Purpose;
 use crate::engine::{Cast, Telling};
@@ -40,7 +40,8 @@ pub(crate) fn decide_bounded(
 }
 
 fn status(context: &Context, id: RequirementId, requirement: &Requirement) -> Result<Status, Halt> {
-    let (watcher, horizon) = Watcher::of(&requirement.property).expect("it has a bound");
+    let (watcher, horizon) =
+        Watcher::of(&requirement.property, context.model.time_unit()).expect("it has a bound");
     let is_own = |&at: &usize| context.conditions[at].purpose == Purpose::Proposition(id);
     let conditions: Vec<usize> = (0..context.conditions.len()).filter(is_own).collect();
     let merger = Merger::keeping(context, &conditions);
@@ -48,13 +49,12 @@ fn status(context: &Context, id: RequirementId, requirement: &Requirement) -> Re
     let system = &MergedSystem { merger: &merger, system: &*lettered };
     let watched = Watched { system, stay: Cast::of(context.model).stay(), watcher, horizon };
 
-    let found = explore(&watched, &context.limits, AfterError::FailFast, &|goal| goal == ALARM);
-    let run = match found.pass.stopped {
-        _ if found.pass.raised.contains_key(&ALARM) => {
-            Some(run(context, &merger, watched, &found)?)
-        }
-        Some(stop) => return Err(stop.into()),
-        None => None,
+    let found = explore(&watched, &context.limits, AfterError::FailFast, &|goal| goal != READING);
+    let alarm = [ALARM, ALARM_IN_A_STAY].into_iter().find(|it| found.pass.raised.contains_key(it));
+    let run = match (alarm, found.pass.stopped) {
+        (Some(alarm), _) => Some(run(context, &merger, watched, found.path(alarm))?),
+        (None, Some(stop)) => return Err(stop.into()),
+        (None, None) => None,
     };
     drop(found);
     let (trace, since) = run.unzip();
@@ -71,9 +71,9 @@ fn run(
     context: &Context,
     merger: &Merger,
     watched: Watched,
-    found: &Exploration,
+    path: Path,
 ) -> Result<(Trace, Value), Halt> {
-    let (path, since) = watched.unwatched(found.path(ALARM));
+    let (path, since) = watched.unwatched(path);
     let mut tracer = Tracer::new(context, context.limits);
     let course = merger.real_course(&mut tracer, &path, &Vec::new())?;
     let mut trace = tracer.follow(&course.states, |at, step| course.fits(at, step))?.trace(0);
@@ -89,10 +89,16 @@ fn tight_bound(context: &Context, watched: Watched) -> Result<TightBound, Stop> 
         let found = explore(&watched, &context.limits, AfterError::KeepGoing, &|_| false);
         found.pass.stopped.map_or(Ok(found), Err)
     };
-    let goal = if watched.watcher.looks_for_late() { READING } else { ALARM };
+    let looks_for_late = watched.watcher.looks_for_late();
     // Such a search would not end if a run could be late by any amount.
-    if goal == READING && search(0)?.may_linger(is_running, &context.limits)? {
+    if looks_for_late && search(0)?.may_linger(is_running, &context.limits)? {
         return Ok(TightBound::None);
     }
-    Ok(search(ENDLESS)?.best_value(goal).map_or(TightBound::None, TightBound::Is))
+    let found = search(ENDLESS - PAUSE_LENGTH)?;
+    let in_a_stay = found.best_value(ALARM_IN_A_STAY).map(|it| it - PAUSE_LENGTH);
+    let best = match looks_for_late {
+        true => found.best_value(READING),
+        false => found.best_value(ALARM).into_iter().chain(in_a_stay).min(),
+    };
+    Ok(best.map_or(TightBound::None, TightBound::Is))
 }

@@ -3,6 +3,7 @@
 
 mod bounded;
 mod branching;
+mod certain;
 mod first;
 mod timelock;
 mod times;
@@ -11,6 +12,7 @@ mod watcher;
 
 pub(crate) use bounded::decide_bounded;
 pub(crate) use branching::needs_clock_values;
+pub(crate) use certain::surely_reaches;
 pub(crate) use first::exhaustive;
 pub(crate) use timelock::timelocks;
 pub(crate) use times::{add_times, give_times};

@@ -14,8 +14,13 @@ use crate::engine::Letter;
 
 /// The stopwatch is read, and is late or early.
 pub(super) const ALARM: GoalId = GoalId(0);
+/// It was early as a stay began, which has since lasted for a [pause](PAUSE_LENGTH).
+pub(super) const ALARM_IN_A_STAY: GoalId = GoalId(1);
 /// It is read, whatever it shows.
-pub(super) const READING: GoalId = GoalId(1);
+pub(super) const READING: GoalId = GoalId(2);
+
+/// The least time that a stay takes.
+pub(super) const PAUSE_LENGTH: Time = 1;
 
 const STOPWATCH: ClockId = ClockId(u32::MAX - 1);
 /// Runs in [`Phase::Waiting`].
@@ -104,15 +109,15 @@ impl Watched<'_> {
         let rested = self.follow(memory, stay, Phase::Waiting).expect("a stay does not fail");
         let has_news =
             rested.target.as_ref().is_some_and(|it| unpack(it[state.len() - 1]).0 != memory);
-        let raised = self.readings(memory);
+        let raised = self.readings(memory, phase);
         frame.clocks.extend(memory.is_running.then(|| self.stopwatch()));
-        if self.watcher.is_done(memory) {
-            return Location { frame, steps: Vec::new(), raised };
-        }
         if phase == Phase::Waiting {
             let steps = vec![self.end_of_pause(&frame, state, memory)];
-            frame.clocks.push(Clock { id: PAUSE, low: 1, high: High::Watched(0) });
+            frame.clocks.push(Clock { id: PAUSE, low: PAUSE_LENGTH, high: High::Watched(0) });
             return Location { frame, steps, raised };
+        }
+        if self.watcher.is_done(memory) {
+            return Location { frame, steps: Vec::new(), raised };
         }
         steps =
             steps.into_iter().filter_map(|it| self.follow(memory, it, Phase::Arrived)).collect();
@@ -124,27 +129,37 @@ impl Watched<'_> {
     }
 
     fn stopwatch(&self) -> Clock {
-        let (low, high) =
-            if self.watcher.looks_for_late() { (self.horizon, 0) } else { (0, self.horizon) };
+        let (low, high) = if self.watcher.looks_for_late() {
+            (self.horizon, 0)
+        } else {
+            (0, self.horizon + PAUSE_LENGTH)
+        };
         Clock { id: STOPWATCH, low, high: High::Watched(high) }
     }
 
-    fn readings(&self, memory: Memory) -> Vec<(Guard, GoalId)> {
+    /// What is early in a stay counts only once time has passed there, since it may be unable to.
+    fn readings(&self, memory: Memory, phase: Phase) -> Vec<(Guard, GoalId)> {
         let late = [(self.horizon, ALARM), (0, READING)];
         match (memory.is_read, self.watcher.looks_for_late()) {
             (false, _) => Vec::new(),
             (true, true) => {
                 late.map(|(least, goal)| (Guard::AtLeast(STOPWATCH, least), goal)).into()
             }
-            (true, false) => vec![(Guard::Below(STOPWATCH, self.horizon), ALARM)],
+            (true, false) => match phase {
+                Phase::Arrived => vec![(Guard::Below(STOPWATCH, self.horizon), ALARM)],
+                Phase::Waiting => Vec::new(),
+                Phase::Rested => {
+                    vec![(Guard::Below(STOPWATCH, self.horizon + PAUSE_LENGTH), ALARM_IN_A_STAY)]
+                }
+            },
         }
     }
 
     /// `step`, as the watcher follows it. `None` if it fails.
     fn follow(&self, before: Memory, mut step: Step, phase: Phase) -> Option<Step> {
-        let letter = std::mem::take(&mut step.letter);
+        let (target, letter) = (step.target.as_mut()?, std::mem::take(&mut step.letter));
         let (after, starts) = self.watcher.read(before, |at| Letter(&letter).holds(at));
-        step.target.as_mut()?.push(pack(after, phase));
+        target.push(pack(after, phase));
         step.timing.carried.extend((after.is_running && !starts).then_some((STOPWATCH, STOPWATCH)));
         Some(step)
     }
@@ -153,7 +168,7 @@ impl Watched<'_> {
         let mut target = Words::from(&state[..state.len() - 1]);
         target.push(pack(memory, Phase::Rested));
         let carried = frame.clocks.iter().map(|clock| (clock.id, clock.id)).collect();
-        let timing = Timing { guard: Guard::AtLeast(PAUSE, 1), carried };
+        let timing = Timing { guard: Guard::AtLeast(PAUSE, PAUSE_LENGTH), carried };
         Step { group: self.stay, target: Some(target), timing, letter: Words::new() }
     }
 

@@ -1,6 +1,6 @@
 //! What each requirement with a bound remembers of a run, and when it looks at its stopwatch.
 
-use veristate_model::checked::{Property, Value};
+use veristate_model::checked::{Property, Value, common_unit};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Watcher {
@@ -25,11 +25,13 @@ pub(super) struct Memory {
 }
 
 impl Watcher {
-    /// With the least time that is late, or that is no longer early.
-    pub fn of(property: &Property) -> Option<(Self, Value)> {
+    /// With the least time that is late, or that is no longer early. `unit` divides the bounds of all
+    /// timers: a run that can be late at all can be so by a whole unit, and then has round times.
+    pub fn of(property: &Property, unit: Value) -> Option<(Self, Value)> {
+        let late = |bound| bound + common_unit(bound, unit).max(1);
         Some(match *property {
-            Property::LeadsToWithin(_, _, bound) => (Watcher::Response, bound + 1),
-            Property::EventuallyWithin(_, bound) => (Watcher::Arrival, bound + 1),
+            Property::LeadsToWithin(_, _, bound) => (Watcher::Response, late(bound)),
+            Property::EventuallyWithin(_, bound) => (Watcher::Arrival, late(bound)),
             Property::LeadsToNotBefore(_, _, bound) => (Watcher::Delay, bound),
             Property::ReachableWithin(_, bound) => (Watcher::Reach, bound + 1),
             _ => return None,

@@ -84,6 +84,21 @@ fn nothing_is_sent_while_time_passes() {
 }
 
 #[test]
+fn a_stay_counts_only_where_time_can_pass() {
+    let race = "machine M {\ninitial -> A\nstate A { on after(2) as Early }\nstate B
+        A -> B as Leave : after(2)\n}";
+    let quiet = "not M fired Early and not M fired Leave";
+    assert_eq!(
+        tight_bound(race, &format!("reachable (in B and {quiet}) within 1")),
+        Some(TightBound::Is(2))
+    );
+    assert_eq!(
+        tight_bound(race, &format!("M fired Early leads to (in A and {quiet}) not before 1")),
+        None
+    );
+}
+
+#[test]
 fn a_model_without_timers_answers_at_once_or_waits_for_its_environment() {
     let door =
         "signal push\nmachine Door {\ninitial -> Shut\nidle state Shut\nstate Ajar\nidle state Open

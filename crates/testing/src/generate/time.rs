@@ -42,7 +42,11 @@ impl Generator {
     }
 
     pub(super) fn timed_requirement(&mut self, objects: &[Objects]) {
-        let [first, second] = [(); 2].map(|()| self.claim(objects, false));
+        // A condition that denies a step is true while time passes.
+        let [first, second] = [(); 2].map(|()| match self.claim(objects, false) {
+            claim if self.dice.chance(25) => format!("(not {claim})"),
+            claim => claim,
+        });
         let bound = format!("{} * T", self.dice.between(0, 5));
         let body = self.dice.one_of(&[
             format!("{first} leads to {second} within {bound}"),
@@ -53,6 +57,7 @@ impl Generator {
             format!("{first} leads to {second}"),
             format!("eventually {first}"),
             format!("repeatedly {first}"),
+            format!("always reachable {first}"),
         ]);
         let name = self.name("r");
         self.line(format!("check {name}: {body}"));

@@ -91,12 +91,23 @@ fn undecided(id: &str, why: Undecided) -> Remark {
         Undecided::ConditionFails => Remark::new("its condition has no value in some state")
             .with_hint("the check `range` shows where"),
         Undecided::ClockValues => Remark::new(
-            "it asks what can still happen in the middle of a run, which here depends on exact times \
-             that zones do not tell apart; no violation was found",
+            "it asks what can still happen in the middle of a run, which here depends on exact \
+             times that zones do not tell apart; no violation was found",
         )
-        .with_hint("`reachable`, `leads to`, `repeatedly` and `within` are decided in a model with time"),
-                Undecided::GuardFails => Remark::new("a guard of its diagram has no value where it is read").with_hint("look in the guards for a division by zero, or an index out of range"),
-Undecided::Lag(lag) => Remark::new(format!("on some run, one lifeline is more than {} of a loop ahead of another", words::count(lag, "round"))).with_hint("raise `option lag`; or, if nothing keeps the lifelines in step, give each its own diagram"),
+        .with_hint(format!(
+            "`reachable`, `leads to` and `within` need no such times; `--allow {}` leaves it out",
+            super::family(id)
+        )),
+        Undecided::GuardFails => Remark::new("a guard of its diagram has no value where it is read")
+            .with_hint("look in the guards for a division by zero, or an index out of range"),
+        Undecided::Lag(lag) => Remark::new(format!(
+            "on some run, one lifeline is more than {} of a loop ahead of another",
+            words::count(lag, "round")
+        ))
+        .with_hint(
+            "raise `option lag`; or, if nothing keeps the lifelines in step, give each its own \
+             diagram",
+        ),
     }
 }
 
