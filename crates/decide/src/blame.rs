@@ -5,7 +5,8 @@
 
 use veristate_model::Span;
 use veristate_model::checked::{
-    Behavior, CheckedModel, Expr, Guard, ObjectId, PseudostateKind, Statement, Trigger, VertexId,
+    Behavior, CheckedModel, Expr, Guard, Interval, ObjectId, PseudostateKind, Statement,
+    StatementKind, Trigger, VertexId,
 };
 use veristate_model::run::{Action, Fact, Violation};
 use veristate_semantics::SystemState;
@@ -209,10 +210,17 @@ fn holders(model: &CheckedModel, span: Span) -> Vec<Subject> {
         expression.walk(&mut |each| found |= each.span == span);
         found
     };
+    let in_interval =
+        |it: &Interval| it.span == span || in_expression(&it.low) || in_expression(it.high());
     let in_behavior = |behavior: &Behavior| {
         let mut found = false;
         Statement::walk(&behavior.body, &mut |each| {
             found |= each.span == span || each.operands().into_iter().any(in_expression);
+            if let StatementKind::Wait(it) | StatementKind::Send { delay: Some(it), .. } =
+                &each.kind
+            {
+                found |= in_interval(it);
+            }
         });
         found
     };
@@ -222,13 +230,19 @@ fn holders(model: &CheckedModel, span: Span) -> Vec<Subject> {
         behaviors.flat_map(|behavior| behavior.forms()).any(in_behavior)
     });
     let transitions = model.transitions.iter().filter(|(_, transition)| {
-        let in_trigger = |it: &Trigger| matches!(it, Trigger::Change(when) if in_expression(when));
+        let in_trigger = |it: &Trigger| match it {
+            Trigger::Change(when) => in_expression(when),
+            Trigger::Time(interval) => in_interval(interval),
+            _ => false,
+        };
         transition.effect.iter().any(in_behavior)
             || matches!(&transition.guard, Guard::If(guard) if in_expression(guard))
             || transition.triggers.iter().any(in_trigger)
     });
     let stimuli = model.environment.iter().filter(|(_, stimulus)| {
-        stimulus.arguments.iter().flatten().chain(&stimulus.when).any(in_expression)
+        stimulus.span == span
+            || stimulus.every.iter().any(in_interval)
+            || stimulus.arguments.iter().flatten().chain(&stimulus.when).any(in_expression)
     });
     (states.map(|(id, _)| Subject::Vertex(id)))
         .chain(transitions.map(|(id, _)| Subject::Transition(id)))

@@ -26,8 +26,10 @@ pub(crate) struct Pass {
     pub search: Search,
     /// The system has at least so many states, which may be more than a reduced search counts.
     pub least_states: u64,
-    /// False if the steps that take no time are known not to go round.
-    pub may_stand_still: bool,
+    /// False if completion steps are known not to go round.
+    pub may_complete_for_ever: bool,
+    /// False if there is known to be no `timelock`.
+    pub may_lock_time: bool,
     /// What can follow a state is known not to depend on what its clocks say.
     pub ignores_clocks: bool,
     pub met: BTreeSet<Goal>,
@@ -113,7 +115,8 @@ fn exhaustive(context: &Context, goals: &Goals) -> Result<Pass, Error> {
             partial_order.into_iter().chain(merger.used()).collect(),
         ),
         least_states: race.least_states,
-        may_stand_still: true,
+        may_complete_for_ever: true,
+        may_lock_time: true,
         ignores_clocks: true,
         met: met.into_keys().collect(),
         shown,
@@ -168,7 +171,15 @@ fn random_runs(context: &Context, goals: &Goals, random: Random) -> Result<Pass,
     let stopped = Some(runs.stopped.map_or(Limit::Random, Limit::from));
     let search = Search { steps: runs.steps, stopped, ..Search::default() };
     let met = visits.into_keys().collect();
-    Ok(Pass { search, least_states: 0, may_stand_still: true, ignores_clocks: false, met, shown })
+    Ok(Pass {
+        search,
+        least_states: 0,
+        may_complete_for_ever: true,
+        may_lock_time: true,
+        ignores_clocks: false,
+        met,
+        shown,
+    })
 }
 
 pub(crate) fn is_error(context: &Context, goal: Goal) -> bool {

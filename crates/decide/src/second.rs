@@ -48,12 +48,12 @@ pub(crate) fn pass(context: &Context, first: &Pass) -> Result<Verdicts, Error> {
         _ => None,
     };
     let mut questions = Questions {
-        cyclic: if settings.wants(BuiltIn::Livelock) && first.may_stand_still {
+        cyclic: if settings.wants(BuiltIn::Livelock) && first.may_complete_for_ever {
             completion::may_cycle(model)
         } else {
             BTreeSet::new()
         },
-        timelock: settings.wants(BuiltIn::Timelock) && model.has_time() && first.may_stand_still,
+        timelock: settings.wants(BuiltIn::Timelock) && model.has_time() && first.may_lock_time,
         stuck_object: settings.wants(BuiltIn::StuckObject) && model.objects.len() > 1,
         homes: context.conditions.iter().enumerate().filter_map(home).collect(),
     };

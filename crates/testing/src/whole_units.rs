@@ -157,6 +157,13 @@ impl<'m> WholeUnits<'m> {
                 let met = self.watch(property, (bound, false, false), step, tick)?.memories;
                 !met.iter().any(|&(_, _, is_early)| is_early)
             }
+            Property::Precedes(..) => {
+                let step = |(has_first, _), it: &[bool]| (has_first || it[0], it[1]);
+                !self
+                    .watch(property, (false, false), step, |it| it)?
+                    .memories
+                    .contains(&(false, true))
+            }
             Property::AlwaysReachable(_) => {
                 let Product { edges, memories } =
                     self.watch(property, false, |_, it| it[0], |it| it)?;

@@ -112,18 +112,32 @@ impl Exploration {
     /// After a complete search: false if no run goes on for ever by steps that `counts` accepts, which
     /// is given the source and the group of each.
     pub fn may_go_round(&self, counts: impl Fn(&[u64], GroupId) -> bool) -> bool {
-        let (locations, counts) = (&self.locations, &counts);
-        let successors = |from: LocationId| {
-            let counts = move |&edge: &u32| {
-                from != START && counts(locations.state(from), locations.label(edge).group)
-            };
-            self.open_edges(from).filter(counts).filter_map(|edge| locations.target(edge))
-        };
-        let components = Components::of(locations.len(), successors);
-        (0..locations.len() as LocationId).any(|it| components.is_on_a_cycle(it))
+        let components = Components::of(self.locations.len(), |from| self.targets(from, &counts));
+        (0..self.locations.len() as LocationId).any(|it| components.is_on_a_cycle(it))
     }
 
-    pub(crate) fn open_edges(&self, from: LocationId) -> impl Iterator<Item = u32> {
+    /// After a complete search: whether such steps go round in some locations that none of them
+    /// leaves. That is exact for steps which ask nothing of a clock.
+    pub fn has_trap(&self, counts: impl Fn(&[u64], GroupId) -> bool) -> bool {
+        let components = Components::of(self.locations.len(), |from| self.targets(from, &counts));
+        let stays =
+            |&at: &LocationId| self.targets(at, &counts).all(|to| components.are_together(at, to));
+        components.members().any(|it| components.is_on_a_cycle(it[0]) && it.iter().all(stays))
+    }
+
+    fn targets(
+        &self,
+        from: LocationId,
+        counts: &impl Fn(&[u64], GroupId) -> bool,
+    ) -> impl Iterator<Item = LocationId> {
+        let locations = &self.locations;
+        let counts = move |&edge: &u32| {
+            from != START && counts(locations.state(from), locations.label(edge).group)
+        };
+        self.open_edges(from).filter(counts).filter_map(|edge| locations.target(edge))
+    }
+
+    fn open_edges(&self, from: LocationId) -> impl Iterator<Item = u32> {
         let edges =
             if self.locations.is_described(from) { self.locations.edges(from) } else { 0..0 };
         edges.filter(|&edge| self.is_open[edge as usize])

@@ -53,6 +53,11 @@ impl Cast {
         self.actors.iter().chain(timers).copied().map(Some).chain([None]).collect()
     }
 
+    /// Whether the group dispatches completion events.
+    pub fn completes(&self, group: GroupId) -> bool {
+        self.actors.get(group.0 as usize).is_some_and(|it| it.kind == ActorKind::Completion)
+    }
+
     /// Whether no time passes while the group has a step.
     pub fn is_instant(&self, group: GroupId) -> bool {
         let actor = self.actors.get(group.0 as usize);

@@ -36,7 +36,8 @@ pub(crate) fn exhaustive(context: &Context, goals: &Goals) -> Result<Pass, Error
     Ok(Pass {
         search: summary(context, &found.pass, &tracer, merger.used().collect()),
         least_states: found.pass.states,
-        may_stand_still: is_complete && found.may_go_round(|_, group| cast.is_instant(group)),
+        may_complete_for_ever: is_complete && found.may_go_round(|_, group| cast.completes(group)),
+        may_lock_time: is_complete && found.has_trap(|_, group| cast.is_instant(group)),
         ignores_clocks: is_complete && found.ignores_clocks(),
         met: met.into_keys().collect(),
         shown,

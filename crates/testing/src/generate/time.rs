@@ -58,6 +58,7 @@ impl Generator {
             format!("eventually {first}"),
             format!("repeatedly {first}"),
             format!("always reachable {first}"),
+            format!("{first} precedes {second}"),
         ]);
         let name = self.name("r");
         self.line(format!("check {name}: {body}"));

@@ -98,8 +98,10 @@ fn undecided(id: &str, why: Undecided) -> Remark {
             "`reachable`, `leads to` and `within` need no such times; `--allow {}` leaves it out",
             super::family(id)
         )),
-        Undecided::GuardFails => Remark::new("a guard of its diagram has no value where it is read")
-            .with_hint("look in the guards for a division by zero, or an index out of range"),
+        Undecided::GuardFails => {
+            Remark::new("a guard of its diagram has no value where it is read")
+                .with_hint("look in the guards for a division by zero, or an index out of range")
+        }
         Undecided::Lag(lag) => Remark::new(format!(
             "on some run, one lifeline is more than {} of a loop ahead of another",
             words::count(lag, "round")
