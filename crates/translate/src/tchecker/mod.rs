@@ -37,7 +37,7 @@ const KEYWORDS: &str = "clock edge event int location process sync system \
 
 /// What the scheduler and the observer call their variables and events.
 const OWN_NAMES: &str = "scheduler observer status stopwatch paused \
-    step settle pause stay start place switch alarm violation";
+    step settle pause stay start place pick switch alarm violation";
 
 /// TChecker may be built to compute with 32 bits.
 const RANGE: (Value, Value) = (-(i32::MAX as Value), i32::MAX as Value);

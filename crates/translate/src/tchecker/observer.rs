@@ -14,7 +14,7 @@ use crate::frame::Sought;
 use crate::names::Names;
 
 const REMARK: &str =
-    "Starts in `watching`, for what a single state shows, or follows one requirement along a run.";
+    "Is `watching` for what a single state shows, or follows one requirement along a run.";
 
 /// The place of an [`Arc`] that has the label.
 const FOUND: &str = "";
@@ -118,8 +118,7 @@ impl Writer<'_> {
             lines.push(format!("{} {}", label_of(&check), Question::CHECK.explanation()));
             self.map.entries.push(Entry::Check { name: label_of(&check), check });
         }
-        let taken =
-            "watching deadlock invariant range assertion queue_overflow stuck_choice livelock";
+        let taken = "picking watching deadlock invariant range assertion queue_overflow stuck_choice livelock";
         let mut names = Names::new(&format!("{KEYWORDS} {taken}"), '_');
         for (id, requirement) in self.frame.model.requirements.iter() {
             let Some((kind, arcs)) = self.arcs(id) else { continue };
@@ -140,6 +139,7 @@ impl Writer<'_> {
         let events = self.readings().into_iter().filter(|&it| it != "stay");
         process.edges.extend(events.map(|event| Edge::new("watching", "watching", event)));
         watches.iter().try_for_each(|watch| self.add_watch(&mut process, watch, &mut names))?;
+        pick_at_the_start(&mut process);
         Some((process, lines))
     }
 
@@ -292,6 +292,17 @@ impl Writer<'_> {
         let tick = arc("waiting", FOUND, lasts).from(longest).restarting();
         arcs.extend([arc("waiting", "waiting", lasts), tick, arc(FOUND, "waiting", lasts)]);
         arcs
+    }
+}
+
+/// Leaves the process one initial location: with several, TChecker crashes as it writes a run.
+fn pick_at_the_start(process: &mut Process) {
+    let initial = process.locations.iter().filter(|it| it.is_initial);
+    let picks = Vec::from_iter(initial.map(|it| Edge::new("picking", &it.name, "pick")));
+    if picks.len() > 1 {
+        process.locations.iter_mut().for_each(|it| it.is_initial = false);
+        process.locations.insert(0, Location::new("picking", Pace::Committed).initial());
+        process.edges.splice(0..0, picks);
     }
 }
 

@@ -68,7 +68,9 @@ pub fn validate(
             },
         };
         let testimony = match against {
-            Notation::Promela | Notation::Smv | Notation::Maude => outside::testimony(&case)?,
+            Notation::Promela | Notation::Smv | Notation::Maude | Notation::TChecker => {
+                outside::testimony(&case)?
+            }
             Notation::Pnml => readers::pnml(&case)?,
             Notation::Sal => readers::sal(&case)?,
             Notation::Uppaal => readers::uppaal(&case)?,

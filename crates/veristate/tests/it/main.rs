@@ -27,3 +27,4 @@ mod serve;
 mod shell;
 mod simulate;
 mod suite;
+mod tchecker;

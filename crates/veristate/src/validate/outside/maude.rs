@@ -159,7 +159,7 @@ fn solutions(answer: &str) -> impl Iterator<Item = (&str, &str)> {
 /// What `show path` prints.
 fn path(answer: &str) -> Lasso {
     let terms = answer.lines().filter_map(|line| line.strip_prefix("state ")?.split_once(": "));
-    Lasso { states: terms.map(|(_, term)| state(term)).collect(), loop_start: None }
+    Lasso { states: terms.map(|(_, term)| state(term)).collect(), ..Lasso::default() }
 }
 
 /// `counterexample({state,'rule} {state,'rule}, {state,'rule})`: a way to a loop, and the loop.

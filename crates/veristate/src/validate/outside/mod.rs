@@ -6,13 +6,14 @@
 mod maude;
 mod nusmv;
 mod spin;
+mod tchecker;
 pub mod tool;
 
 use std::collections::BTreeMap;
 
 use veristate_model::checked::Property;
 use veristate_model::map::{Datum, Entry, MapBack, Meaning, View};
-use veristate_validate::{self as validate, Answer, Census, Look, census, follow};
+use veristate_validate::{self as validate, Answer, Census, Look, Pace, Run, census, follow};
 
 use self::tool::{Folder, Halt};
 use super::difference::Teller;
@@ -34,6 +35,7 @@ struct Lasso {
     states: Vec<Values>,
     /// The state from which it repeats.
     loop_start: Option<usize>,
+    pace: Pace,
 }
 
 #[derive(Default)]
@@ -72,6 +74,7 @@ pub fn testimony(case: &Case) -> Result<Testimony, Box<Report>> {
     let heard = Folder::new(case).and_then(|folder| match case.against {
         Notation::Promela => hearing.hear(&mut spin::Spin::new(folder, map)?),
         Notation::Smv => hearing.hear(&mut nusmv::NuSmv::new(folder, map)),
+        Notation::TChecker => hearing.hear(&mut tchecker::TChecker { folder, map }),
         _ => hearing.hear(&mut maude::Maude::new(folder, map)?),
     });
     match heard {
@@ -90,6 +93,7 @@ impl Hearing<'_> {
         self.testimony.states.text = states;
         self.testimony.compared.push(match states {
             Some(_) => "the verdicts, and the number of states".to_owned(),
+            None if self.case.against == Notation::TChecker => "the verdicts".to_owned(),
             None => "the verdicts; the tool gives no exact number of so many states".to_owned(),
         });
         if states.is_some_and(|it| it <= MOST_LISTED) {
@@ -119,7 +123,7 @@ impl Hearing<'_> {
             Entry::Requirement { name: it, id } if it == name => {
                 let requirement = &model.requirements[*id];
                 let is_denied = match requirement.property {
-                    Property::Reachable(_) => true,
+                    Property::Reachable(_) | Property::ReachableWithin(..) => true,
                     Property::PossiblyAlways(_) => self.case.against != Notation::Smv,
                     _ => false,
                 };
@@ -172,7 +176,7 @@ impl Hearing<'_> {
         }
         let views = [self.unseen_start(), shown].concat();
         let (system, go_on) = (&self.case.system, &|| self.case.check_limits().is_ok());
-        let position = match follow(system, &views, go_on) {
+        let position = match follow(system, &views, &lasso.pace, go_on) {
             Ok((run, taken)) => {
                 let loop_start = lasso
                     .loop_start
@@ -181,20 +185,36 @@ impl Hearing<'_> {
             }
             Err(position) => position,
         };
-        let before = follow(system, &views[..position], go_on).ok().filter(|_| go_on());
-        let (run, _) = before.ok_or_else(|| self.stopped())?;
-        let look = match views[position].clone() {
-            View::State(snapshot) => Look::Step(snapshot, Vec::new()),
-            View::Violation(check) => Look::Violation(check),
-            View::Unfit(why) => Look::Unfit(why),
-            View::Start | View::Between => return Err(self.stopped()),
-        };
+        let (run, look) =
+            self.parting(&views, position, &lasso.pace).ok_or_else(|| self.stopped())?;
         let only_text = Some((String::new(), look));
         let difference = validate::Difference { run, only_model: None, only_text };
         self.testimony
             .difference
             .get_or_insert_with(|| Teller { case: self.case }.difference(difference));
         Ok(None)
+    }
+
+    /// The run that both sides have before the view at `position`, and what only the text does next.
+    /// `None` if the search was cut short.
+    fn parting(&self, views: &[View], position: usize, pace: &Pace) -> Option<(Run, Look)> {
+        let (system, go_on) = (&self.case.system, &|| self.case.check_limits().is_ok());
+        let before =
+            |pace: &Pace| follow(system, &views[..position], pace, go_on).ok().filter(|_| go_on());
+        let Some((run, _)) = before(pace) else {
+            let Pace::Timed(times) = pace else { return None };
+            let without_the_wait = Pace::Timed(times[..position].to_vec());
+            let (mut run, _) = before(&without_the_wait)?;
+            run.time += system.longest_delay(run.steps.last()?.step.outcome.as_ref().ok()?)?;
+            return Some((run, Look::Delay));
+        };
+        let look = match views.get(position)?.clone() {
+            View::State(snapshot) => Look::Step(snapshot, Vec::new()),
+            View::Violation(check) => Look::Violation(check),
+            View::Unfit(why) => Look::Unfit(why),
+            View::Start | View::Between => return None,
+        };
+        Some((run, look))
     }
 
     fn view(&self, state: &Values) -> View {
