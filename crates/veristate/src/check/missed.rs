@@ -1,7 +1,9 @@
 //! The words for what is drawn and never happens.
 
 use veristate_model::Span;
-use veristate_model::checked::{Guard, PseudostateKind, Transition, TransitionId, VertexId};
+use veristate_model::checked::{
+    Guard, PseudostateKind, Transition, TransitionId, Trigger, VertexId,
+};
 
 use super::wording::Writer;
 use crate::{Remark, words};
@@ -81,6 +83,9 @@ impl Writer<'_> {
         match (events.is_empty(), &transition.guard) {
             (true, Guard::None) if transition.triggers.is_empty() => {
                 format!("it waits until `{state}` has completed, which never happens")
+            }
+            (true, Guard::None) if matches!(transition.triggers[..], [Trigger::Time(_)]) => {
+                format!("no run stays in `{state}` until its time is up")
             }
             (true, Guard::None) => format!("its trigger never occurs while `{state}` is active"),
             (true, _) => "its guard is never true when it is looked at".to_owned(),
