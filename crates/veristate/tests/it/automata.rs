@@ -92,7 +92,7 @@ fn ltlcross_finds_no_wrong_automaton_and_ours_are_nearly_as_small() {
     shell(
         &folder,
         r#"randltl -n "${FORMULAS:-40}" --seed="${SEED:-1}" a b c >formulas
-           ltlcross --quiet  --csv=sizes -F formulas \
+           ltlcross --quiet --csv=sizes -F formulas \
              '{spot} ltl2tgba -B -H %f >%O' '{ours} "$VERISTATE" export --ltl %f --to hoa >%O' \
              2>errors || test $? = 1"#,
     );
