@@ -49,7 +49,7 @@ fn the_monitor_judges_as_a_plain_search_does() {
             let settings = Settings {
                 allows_unhandled: is_lenient,
                 allows_broken_invariants: true,
-                most: 20 * MOST_STATES,
+                most: if searched.is_some() { 100 * MOST_STATES } else { MOST_STATES },
                 ..Settings::default()
             };
             let written = write(&model, &log);
