@@ -14,7 +14,7 @@ use super::filling::{Evaluator, Filling, Need, Partial, Shape};
 use super::{MOST_TRANSITIONS, Net, Place, Pools, Tokens, TooLarge, Transition};
 
 /// Most fillings come to nothing or to the same, so they have a limit of their own.
-const MOST_FILLINGS: usize = 25 * MOST_TRANSITIONS;
+const MOST_FILLINGS: usize = 10 * MOST_TRANSITIONS;
 
 /// The position of a command, among those that start and then the others.
 type Task = (usize, Filling);

@@ -110,12 +110,12 @@ impl<'a> Writer<'a> {
         let properties = || frame.model.requirements.values().map(|it| &it.property);
         let is_live = |it: &Property| !it.is_safety() && it.ltl().is_some();
         let assumes_fairness = properties().any(is_live);
-        let counts_steps = properties().filter_map(Property::ltl).any(|it| it.has_next());
+
         let duties = frame.duties().into_iter().filter(|_| assumes_fairness);
         let named = |it: Duty| (vocabulary.names.fresh(&format!("by {}", it.title)), it);
         let duties: Vec<_> = duties.map(named).collect();
         Self {
-            has_last: counts_steps || !duties.is_empty() || !frame.observed().is_empty(),
+            has_last: !duties.is_empty() || !frame.observed().is_empty(),
             frame,
             printer: Printer::new(&SYNTAX, vocabulary),
             context,

@@ -147,9 +147,6 @@ impl Writer<'_> {
         if !is_safety && !self.violations.is_empty() {
             premises.push(format!("G(NOT ({}))", self.has_failed()));
         }
-        if formula.has_next() || !self.frame.observed().is_empty() {
-            premises.push("G(last = nobody => X(last = nobody))".to_owned());
-        }
         for at in (0..self.duties.len()).filter(|_| !is_safety) {
             let (name, duty) = &self.duties[at];
             let (moves, enabled, is_strong) =

@@ -3,11 +3,13 @@
 use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
-use veristate_ir::SlotId;
 use veristate_ir::commands::{Term, TermId, Terms, Update};
+use veristate_ir::{QueueId, SlotId};
 use veristate_model::checked::Operator;
 
 use super::Writer;
+use super::queues::Traffic;
+use crate::lines::wrapped;
 use crate::printer::{Level, Syntax, Text};
 
 pub const SYNTAX: Syntax = Syntax {
@@ -90,20 +92,43 @@ impl Writer<'_> {
 
     pub(super) fn condition(&mut self, term: TermId, title: &str, scope: &mut Functions) -> Text {
         self.printer.begin(&self.frame.terms, [term]);
-        let text = self.printer.truth(&self.frame.terms, term);
-        let locals = self.take_locals();
+        let mut text = self.printer.truth(&self.frame.terms, term);
+        let mut definitions = self.printer.take_definitions();
+        if let Some(whole) = definitions.pop_if(|it| it.name == text.0) {
+            self.printer.vocabulary.names.release(&whole.name);
+            text = Text(whole.text, Level::Or);
+        }
+        let locals: Vec<_> =
+            definitions.into_iter().map(|it| self.local(it.name, it.term, &it.text)).collect();
         if locals.is_empty() && text.0.len() <= LONGEST_LABEL {
             return text;
         }
-        let body = Body { locals, statements: vec![format!("return {}", text.0)] };
+        let body = Body {
+            locals,
+            statements: vec![format!("return {}", wrapped(text.0.split(" || "), " || ", "    "))],
+        };
         Text(self.function("bool", title, body, vec![term], scope), Level::Atom)
     }
 
     /// The assignment label of a step.
-    pub(super) fn effect(&mut self, update: &Update, title: &str, scope: &mut Functions) -> String {
+    pub(super) fn effect(
+        &mut self,
+        guard: TermId,
+        update: &Update,
+        title: &str,
+        scope: &mut Functions,
+    ) -> String {
+        let mut assigned = [&update.slots[..], &update.observed].concat();
+        let mut traffic = Vec::new();
+        for (id, queue) in self.frame.program.queues.iter() {
+            if let Some(found) = Traffic::of(queue, guard, &update.slots, &mut self.frame.terms) {
+                assigned.retain(|it| !queue.range().contains(&(it.0.0 as usize)));
+                traffic.push((id, found));
+            }
+        }
         let changes = update.clocks.iter().map(|it| it.1);
-        let assigned = || update.slots.iter().chain(&update.observed);
-        let roots: Vec<_> = assigned().map(|it| it.1).chain(changes).collect();
+        let pushed = traffic.iter().flat_map(|(_, it)| it.pushes.clone());
+        let roots: Vec<_> = assigned.iter().map(|it| it.1).chain(changes).chain(pushed).collect();
         self.printer.begin(&self.frame.terms, roots.iter().copied());
         let mut statements =
             self.clocks.changes(&update.clocks, &self.frame.terms, &mut self.printer);
@@ -118,14 +143,35 @@ impl Writer<'_> {
             let reads = terms.within([term]).into_iter().filter_map(read).filter(|&it| it != slot);
             Assignment { slot, term, value, reads: reads.collect() }
         };
-        let assignments: Vec<_> = assigned().map(assignment).collect();
+        let assignments: Vec<_> = assigned.iter().map(assignment).collect();
         let mut body = Body { locals: self.take_locals(), statements };
+        let calls: Vec<_> =
+            traffic.iter().flat_map(|(queue, it)| self.calls(*queue, it, &mut body)).collect();
         self.one_by_one(assignments, &mut body);
+        body.statements.extend(calls);
         let label = body.statements.join(",\n");
         if body.locals.is_empty() && !has_branch && label.len() <= LONGEST_LABEL {
             return label;
         }
         self.function("void", title, body, roots, scope)
+    }
+
+    /// They come last, so an entry that depends on the state is put aside first.
+    fn calls(&mut self, queue: QueueId, traffic: &Traffic, body: &mut Body) -> Vec<String> {
+        let sort = self.printer.vocabulary.sorts[self.frame.program.queues[queue].first];
+        let mut calls =
+            Vec::from_iter(traffic.pops.then(|| format!("{}()", self.arrays[queue].pop)));
+        for &term in &traffic.pushes {
+            let mut entry = self.printer.print(&self.frame.terms, term, sort).0;
+            body.locals.extend(self.take_locals());
+            if self.frame.terms.as_constant(term).is_none() {
+                let name = self.printer.vocabulary.names.fresh("event");
+                let value = std::mem::replace(&mut entry, name.clone());
+                body.locals.push(self.local(name, term, &value));
+            }
+            calls.push(format!("{}({entry})", self.arrays[queue].push));
+        }
+        calls
     }
 
     /// Makes a simultaneous update one assignment after the other: a slot is written once nothing has

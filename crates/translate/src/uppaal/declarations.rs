@@ -2,25 +2,14 @@
 
 use rustc_hash::FxHashSet;
 use veristate_ir::commands::Commands;
-use veristate_ir::{Role, SlotId};
+use veristate_ir::{Role, SlotId, Storage};
 use veristate_model::checked::Value;
 use veristate_model::map::{Datum, Entry};
 
 use super::{Writer, status};
-use crate::frame::Frame;
-use crate::lines::{Lines, wrapped};
-use crate::vocabulary::{Sort, Vocabulary};
 
-/// Makes the places of each queue the elements of an array.
-pub fn name_arrays(frame: &Frame, vocabulary: &mut Vocabulary) {
-    for queue in frame.program.queues.values().filter(|it| it.capacity > 0) {
-        let array = vocabulary.names.fresh(vocabulary.slots[queue.first].trim_end_matches('0'));
-        queue
-            .slots()
-            .zip(0..)
-            .for_each(|(slot, at)| vocabulary.slots[slot] = format!("{array}[{at}]"));
-    }
-}
+use crate::lines::{Lines, wrapped};
+use crate::vocabulary::Sort;
 
 impl Writer<'_> {
     pub(super) fn declare(&mut self, commands: &Commands, out: &mut Lines) {
@@ -31,6 +20,7 @@ impl Writer<'_> {
                 .then_some("broadcast chan step;  // any other step, for the observers"),
         );
         out.lines(self.has_start.then_some("broadcast chan begin;"));
+        out.lines(self.has_rest.then_some("broadcast chan rest;"));
         out.gap();
         let mut declared = FxHashSet::default();
         for domain in self.printer.vocabulary.domains.values() {
@@ -54,7 +44,14 @@ impl Writer<'_> {
             out.lines(
                 observed.iter().map(|&it| format!("  {} = {};", vocabulary.slots[it], zero(it))),
             );
+            out.lines(self.has_rest.then_some("  if (status == resting) status = ok;"));
             out.line("}");
+        }
+        for (id, queue) in self.frame.program.queues.iter() {
+            let first = &self.frame.program.slots[queue.first];
+            if first.storage == Storage::Stored {
+                self.arrays[id].declare_functions(queue, &format!("int[0,{}]", first.high), out);
+            }
         }
         self.clocks.declare(out);
         out.gap();
@@ -92,9 +89,9 @@ impl Writer<'_> {
         let Role::Queued(queue) = declared.role else {
             return Some(format!("{ty} {name} = {};", value(slot)));
         };
-        let (array, queue) = (name.strip_suffix("[0]")?, &program.queues[queue]);
+        let (array, queue) = (&self.arrays[queue].name, &program.queues[queue]);
         let values = wrapped(queue.slots().map(value), ", ", "  ");
-        Some(format!("{ty} {array}[{}] = {{{values}}};", queue.capacity))
+        (slot == queue.first).then(|| format!("{ty} {array}[{}] = {{{values}}};", queue.capacity))
     }
 }
 

@@ -9,17 +9,21 @@ mod code;
 mod declarations;
 mod observers;
 mod queries;
+mod queues;
 mod steps;
 mod template;
 mod titles;
 
+use veristate_ir::QueueId;
 use veristate_ir::commands::{Command, Commands};
 use veristate_model::Diagnostic;
+use veristate_model::arena::IdMap;
 use veristate_model::checked::Value;
 use veristate_model::map::{MapBack, Meaning};
 
 use self::clocks::Clocks;
 use self::code::{Functions, SYNTAX};
+use self::queues::Array;
 use self::template::Template;
 use crate::automata::{Actor, MOST_EDGES, TooLarge, automata};
 use crate::frame::Frame;
@@ -38,9 +42,9 @@ const KEYWORDS: &str = "after_update and assert assign before_update bool bounds
     spawn state strategy string struct sum sup switch sync system trans true typedef under urgent \
     void while xor abs fabs fmod fma fmax fmin fdim exp ln log pow sqrt sin cos tan ceil floor trunc \
     round fint random int8_t uint8_t int16_t uint16_t int32_t \
-    go step begin status ok resting at_rest starting_up starting placing started violation assertion \
+    go step begin status ok rest resting starting_up starting placing started violation assertion \
     range livelock queue_overflow stuck_choice forget_last_step Start Rest watching watch stopwatch \
-    armed held";
+    armed held place entry";
 
 /// Uppaal computes with 32 bits, and keeps one of them beside each bound of a clock.
 const RANGE: (Value, Value) = (-(i32::MAX as Value), i32::MAX as Value);
@@ -52,10 +56,11 @@ const DOCTYPE: &str = "<!DOCTYPE nta PUBLIC '-//Uppaal Team//DTD Flat System 1.1
 struct Writer<'a> {
     frame: Frame<'a>,
     printer: Printer<'a>,
+    arrays: IdMap<QueueId, Array>,
     clocks: Clocks,
     /// The template `Start` picks an initial state.
     has_start: bool,
-    /// The template `Rest` ends a run where nothing has to happen.
+    /// The template `Rest` clears what the last step did, where nothing has to happen.
     has_rest: bool,
     /// Every step is broadcast.
     has_observers: bool,
@@ -116,15 +121,16 @@ fn check_times(frame: &Frame) -> Result<(), Refusal> {
 }
 
 impl<'a> Writer<'a> {
-    fn new(frame: Frame<'a>, names: Names, commands: &Commands) -> Self {
+    fn new(mut frame: Frame<'a>, names: Names, commands: &Commands) -> Self {
         let mut vocabulary = Vocabulary::new(&frame, names, Symbols::Shared);
-        declarations::name_arrays(&frame, &mut vocabulary);
-        let properties = || frame.model.requirements.values().map(|it| &it.property);
+        let arrays = queues::arrays(&frame, &mut vocabulary);
+        let mut properties = frame.model.requirements.values().map(|it| &it.property);
         Self {
+            arrays,
             clocks: Clocks::new(&frame, &mut vocabulary.names),
             has_start: frame.initial_state(commands).is_none(),
-            has_rest: properties().any(|it| queries::needs_rest(&frame, it)),
-            has_observers: properties().any(observers::is_needed),
+            has_rest: queries::needs_rest(&mut frame),
+            has_observers: properties.any(observers::is_needed),
             violations: Command::checks_broken_by(commands.start.iter().chain(&commands.steps)),
             functions: Functions::default(),
             templates: Vec::new(),

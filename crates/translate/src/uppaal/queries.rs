@@ -2,8 +2,7 @@
 //!
 //! A run that ends in a violation is no run for liveness, so there every aim counts as reached.
 
-use veristate_ir::Storage;
-use veristate_ir::commands::{Term, TermId, Terms};
+use veristate_ir::commands::{TermId, Terms};
 use veristate_model::checked::{Expr, Property, RequirementId};
 use veristate_model::map::Entry;
 
@@ -20,13 +19,25 @@ pub struct Query {
     comment: String,
 }
 
-/// Whether the requirement can tell that nothing is received, sent or fired while a run stays.
-pub fn needs_rest(frame: &Frame, property: &Property) -> bool {
-    use Property::{Eventually, LeadsTo, PossiblyAlways, Repeatedly};
-    let is_observed = |term| matches!(frame.terms[term], Term::Slot(it) if frame.program.slots[it].storage == Storage::Observed);
-    let terms = property.conditions().into_iter().map(|it| frame.answer(it).holds);
-    matches!(property, Eventually(_) | Repeatedly(_) | PossiblyAlways(_) | LeadsTo(..))
-        && frame.terms.within(terms).into_iter().any(is_observed)
+/// Whether some requirement can tell that nothing is received, sent or fired while a run stays.
+pub fn needs_rest(frame: &mut Frame) -> bool {
+    use Property::{Eventually, LeadsTo, NeverBetween, PossiblyAlways, Precedes, Repeatedly};
+    let sees_stays = |it: &&Property| {
+        matches!(
+            it,
+            Eventually(_)
+                | Repeatedly(_)
+                | PossiblyAlways(_)
+                | LeadsTo(..)
+                | Precedes(..)
+                | NeverBetween { .. }
+        )
+    };
+    let properties = frame.model.requirements.values().map(|it| &it.property).filter(sees_stays);
+    properties.flat_map(Property::conditions).any(|condition| {
+        let term = frame.is_true(condition);
+        observers::afterwards(frame, term) != term
+    })
 }
 
 impl Query {
@@ -43,6 +54,12 @@ impl Writer<'_> {
         if self.has_rest {
             self.add_rest();
         }
+        let requirements = self.frame.model.requirements.iter();
+        let stated = requirements.filter_map(|(id, it)| {
+            let name = self.printer.vocabulary.names.fresh(&it.name);
+            Some((id, name, self.requirement(id)?))
+        });
+        let stated: Vec<_> = stated.collect();
         let mut queries = Vec::new();
         for (check, claim) in self.checks() {
             let name = self.printer.vocabulary.names.fresh(&format!("check {check}"));
@@ -52,10 +69,9 @@ impl Writer<'_> {
             });
             self.map.entries.push(Entry::Check { name, check: check.to_owned() });
         }
-        for (id, requirement) in self.frame.model.requirements.iter() {
-            let name = self.printer.vocabulary.names.fresh(&requirement.name);
-            let Some(formula) = self.requirement(id) else { continue };
-            let text = self.frame.requirement_text(id);
+        for (id, name, formula) in stated {
+            let (requirement, text) =
+                (&self.frame.model.requirements[id], self.frame.requirement_text(id));
             let comment =
                 if name == requirement.name { text } else { format!("{name} states {text}") };
             queries.push(Query { formula, comment });
@@ -73,15 +89,20 @@ impl Writer<'_> {
     }
 
     /// What a conjunction begins with if it speaks only of the model's states.
-    pub(super) fn proper(&self) -> &'static str {
+    fn proper(&self) -> &'static str {
         if self.statuses().is_empty() { "" } else { "status == ok && " }
+    }
+
+    /// The same for those of a run, which may also rest.
+    pub(super) fn running(&self) -> &'static str {
+        if self.has_rest { "status <= resting && " } else { self.proper() }
     }
 
     /// Each with what every state must satisfy.
     fn checks(&mut self) -> Vec<(&'static str, String)> {
         let unfinished = self.frame.is_unfinished();
-        // Where a run can rest, Uppaal would take that for a deadlock.
-        let deadlock = if self.has_rest {
+        // An edge that is no step of the model would hide a deadlock from Uppaal.
+        let deadlock = if self.map.entries.iter().any(|it| matches!(it, Entry::Stay { .. })) {
             let has_step = self.frame.has_step();
             let no_step = self.frame.terms.not(has_step);
             let deadlock = self.frame.terms.all([no_step, unfinished]);
@@ -126,7 +147,7 @@ impl Writer<'_> {
                 let before = if self.has_start { "status == starting_up || " } else { "" };
                 format!("E[] {before}{}", self.on_run(claim, title))
             }
-            (_, property) if observers::is_needed(property) => self.observe(id),
+            (_, property) if observers::is_needed(property) => self.observe(id)?,
             _ => {
                 self.frame.leave_out_form(id);
                 return None;
@@ -144,7 +165,7 @@ impl Writer<'_> {
     fn on_run(&mut self, condition: &Expr, title: &str) -> String {
         let term = self.frame.is_true(condition);
         let text = self.global_condition(term, title).at(Level::And);
-        format!("({}{text})", if self.has_rest { "status <= resting && " } else { self.proper() })
+        format!("({}{text})", self.running())
     }
 
     fn aim(&mut self, condition: &Expr, title: &str) -> String {
@@ -162,17 +183,19 @@ impl Writer<'_> {
             let (slot, values) = (frame.terms.slot(timer.slot), &timer.running);
             frame.terms.between(slot, *values.start(), *values.end())
         });
-        let reasons: Vec<_> = runs.chain([frame.predicates.busy]).collect();
+        let reasons: Vec<_> = runs.collect();
         let must_move = frame.terms.any(reasons);
-        let may_rest = frame.terms.not(must_move);
+        let parts = [frame.may_stay(), frame.terms.not(must_move)];
+        let may_rest = frame.terms.all(parts);
         let mut template = Template::new("Rest".to_owned());
-        let (from, to) =
-            (template.add(Location::new("watching")), template.add(Location::committed("at_rest")));
+        let only = template.add(Location::new("watching"));
+        let guard = self.guard(may_rest, "may rest", &mut template.functions);
         template.edges.push(Edge {
-            comments: vec!["Nothing more happens.".to_owned()],
-            guard: self.guard(may_rest, "may rest", &mut template.functions),
+            comments: vec!["Nothing has to happen, and for a while nothing does.".to_owned()],
+            guard: ["status == ok".to_owned()].into_iter().chain(guard).collect(),
+            sync: "rest!",
             update: "forget_last_step(),\nstatus = resting".to_owned(),
-            ..Edge::new(from, to)
+            ..Edge::new(only, only)
         });
         self.map.entries.push(Entry::Stay { name: template.name.clone() });
         self.templates.push(template);

@@ -97,7 +97,7 @@ impl Writer<'_> {
             .map(|&it| format!("{} : int[0,{}]", self.printer.choice(it), it.count - 1));
         let select = select.collect::<Vec<_>>().join(", ");
         let update = match &command.outcome {
-            Ok(update) => self.effect(update, &title, &mut template.functions),
+            Ok(update) => self.effect(command.guard, update, &title, &mut template.functions),
             Err(violation) => format!("status = {}", status(violation.check())),
         };
         let sync = match kind {
