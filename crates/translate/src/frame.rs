@@ -1,6 +1,8 @@
 //! What every target starts from: the program, and the checks and fairness of the model as terms.
 
-use veristate_ir::commands::{Answer, Commands, Excess, Predicates, Term, TermId, Terms, Unwieldy};
+use veristate_ir::commands::{
+    Answer, Command, Commands, Excess, Predicates, Term, TermId, Terms, Unwieldy,
+};
 use veristate_ir::{ConditionId, Place, Program, Role, RuleId, RuleKind, SlotId, Storage, lower};
 use veristate_model::checked::{
     CheckedModel, Expr, ExprKind, Fairness, ObjectId, Property, RequirementId, Value, VertexId,
@@ -9,6 +11,9 @@ use veristate_model::map::MapBack;
 use veristate_model::{Diagnostic, Sources, Span};
 
 use crate::{Refusal, Source, Translation};
+
+/// How many ways to fill the choices of one command a target may be asked to try.
+const MOST_WAYS: Value = 1 << 16;
 
 pub struct Frame<'a> {
     pub model: &'a CheckedModel,
@@ -83,6 +88,28 @@ impl<'a> Frame<'a> {
         let source = Source { model: self.model, sources: self.sources, span: self.span };
         Commands::new(&self.program, &self.predicates, &mut self.terms)
             .map_err(|why| unwieldy(source, &self.program, self.target, why))
+    }
+
+    /// The same, for a target that tries each way to fill the choices of a command.
+    pub fn enumerable_commands(&mut self) -> Result<Commands, Refusal> {
+        let commands = self.commands()?;
+        let ways =
+            |it: &Command| it.choices.iter().fold(1, |ways, it| it.count.saturating_mul(ways));
+        let Some(command) =
+            commands.start.iter().chain(&commands.steps).find(|it| ways(it) > MOST_WAYS)
+        else {
+            return Ok(commands);
+        };
+        // The choices of a scheduler are many and small, and those of `any` few and large.
+        let is_wide = command.choices.iter().any(|it| it.count > command.choices.len() as Value);
+        let cause = if is_wide { Excess::Values } else { Excess::Ways };
+        let source = Source { model: self.model, sources: self.sources, span: self.span };
+        Err(unwieldy(
+            source,
+            &self.program,
+            self.target,
+            Unwieldy { rule: Some(command.rule), cause },
+        ))
     }
 
     /// The value of each slot, if there is plainly one initial state and no violation at the start.

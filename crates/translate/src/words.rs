@@ -5,7 +5,7 @@ use std::path::Path;
 use veristate_ir::commands::{Command, Deed};
 use veristate_ir::{RuleId, RuleKind};
 use veristate_model::checked::{Expr, PseudostateKind, RequirementId, TransitionId, Trigger};
-use veristate_model::run::{Message, Violation};
+use veristate_model::run::{Message, Timer, Violation};
 use veristate_model::{Sources, Span};
 
 use crate::frame::Frame;
@@ -155,7 +155,14 @@ impl Frame<'_> {
                 "runs a statement of a do-activity".to_owned()
             }
             RuleKind::Return => "goes on after its call".to_owned(),
-            RuleKind::Expiry(_) => "has a timer that ends".to_owned(),
+            RuleKind::Expiry(timer) => match self.program.timers[timer].name {
+                Timer::Every(id) => format!(
+                    "gets {} from the environment",
+                    self.model.events[self.model.environment[id].event].name
+                ),
+                Timer::Delivery(..) => "gets a delayed signal".to_owned(),
+                Timer::After(..) | Timer::Wait(_) => "has a timer that ends".to_owned(),
+            },
             RuleKind::Overdue(_) => "takes up a timer that ended during its call".to_owned(),
             RuleKind::Branch => "goes on in one region".to_owned(),
         };

@@ -88,7 +88,8 @@ struct Guarded {
 /// If the model has time, or a step that is no command, or the net would be too large.
 pub fn sal(source: Source, via_net: Option<Pools>) -> Result<Translation, Refusal> {
     let mut frame = Frame::untimed(source, "SAL")?;
-    let commands = frame.commands()?;
+    let commands =
+        if via_net.is_some() { frame.commands()? } else { frame.enumerable_commands()? };
     let net = via_net.map(|pools| Net::of(&frame, &commands, pools)).transpose()?;
     let mut writer = Writer::new(frame);
     match &net {

@@ -76,7 +76,7 @@ struct Writer<'a> {
 /// If the model has a step that is no command, too many edges, or numbers too large for Uppaal.
 pub fn uppaal(source: Source) -> Result<Translation, Refusal> {
     let mut frame = Frame::new(source, "Uppaal")?;
-    let commands = frame.commands()?;
+    let commands = frame.enumerable_commands()?;
     let all_terms = commands.start.iter().chain(&commands.steps).flat_map(Command::terms);
     let answers = frame.predicates.conditions.values().flat_map(|it| [it.holds, it.fails]);
     frame.check_range(all_terms.chain(answers), RANGE)?;

@@ -68,6 +68,7 @@ impl Validation {
             lines
                 .push(format!("not stated in the text: {}", words::names(&self.not_stated, "and")));
         }
+        lines.extend(self.not_understood.iter().map(|it| format!("left out of both sides: {it}")));
         lines.iter().map(|line| printable(line) + "\n").collect()
     }
 

@@ -1,4 +1,4 @@
-//! What a validation gives back, as plain data. Its JSON is documented in docs/translations.md.
+//! What a validation gives back, as plain data. Its JSON is documented in docs/validation.md.
 
 use serde::Serialize;
 
@@ -27,6 +27,8 @@ pub struct Validation {
     pub results: Vec<Answers>,
     /// The requirements of which the text says nothing.
     pub not_stated: Vec<String>,
+    /// The lines of a diagram that neither side has.
+    pub not_understood: Vec<Remark>,
     /// The first thing that differs.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub difference: Option<Difference>,

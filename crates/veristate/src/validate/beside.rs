@@ -59,6 +59,7 @@ pub fn model(case: &Case, testimony: Testimony) -> Result<Validation, Box<Report
         compared: testimony.compared,
         states,
         not_stated: names.filter(is_silent).collect(),
+        not_understood: Vec::new(),
         results,
         difference,
         extra_run: testimony.extra_run,

@@ -77,7 +77,8 @@ pub fn validate(
             _ => return Err(input.invalid([no_translation(against)])),
         };
         let with = with.map(|path| path.display().to_string());
-        Ok(Validation { with, ..beside::model(&case, testimony)? })
+        let not_understood = input.not_understood(&input.diagrams[diagram]);
+        Ok(Validation { with, not_understood, ..beside::model(&case, testimony)? })
     })?
 }
 

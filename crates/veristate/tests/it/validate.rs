@@ -216,9 +216,10 @@ fn theorems_give_the_verdicts_of_the_model() {
         ("always reachable till in Open", "violated"),
         ("ltl G (kitchen in Cooking implies X kitchen in Free)", "holds"),
         ("ltl X till in Waiting", "violated"),
-        ("ctl AG EF till in Closed", "holds"),
     ];
     assert_verdicts(SHOP, "sal", &requirements);
+    let branching = [("ctl AG EF till in Closed", "holds"), ("ctl EX till in Closed", "violated")];
+    assert_verdicts(&format!("option fairness = none{SHOP}"), "sal", &branching);
 }
 
 #[test]
@@ -227,7 +228,7 @@ fn several_starts_violations_and_negative_quotients_are_kept() {
         signal go
         machine M {
           var x: -3..3 = 0
-          initial -> A : / x = any -3..3
+          initial -> A : / x = any
           state A { on go / x = x / 2 + x % 2 - 1 }
           state B { entry / assert x != 2 }
           A -> B : go [x > 0]
@@ -293,7 +294,8 @@ fn what_a_target_cannot_say_is_refused_or_listed() {
     validate(&BEACON.replace("every 4", "every 2000000000"), "uppaal")
         .exits(2)
         .says("greatest bound");
-    let wide = "signal go\nmachine M {\n var x: 0..999999\n initial -> A\n state A { on go / x = any 0..999999 }\n}";
+    let wide =
+        "signal go\nmachine M {\n var x: 0..59999\n initial -> A\n state A { on go / x = any }\n}";
     validate(wide, "pnml").exits(2).says("would pass its limit");
     let listed = run("export examples/turnstile.vsm --to uppaal").exits(0);
     assert!(
@@ -321,6 +323,13 @@ fn a_text_is_read_in_any_encoding() {
         folder.write("wide", text.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>());
         folder.run(&format!("validate model.vsm --against {target} --with wide")).exits(0);
     }
+}
+
+#[test]
+fn a_line_that_is_not_understood_is_said_to_be_left_out() {
+    let sketch = "@startuml\n[*] --> Off\nOff --> Off : push\nOff ~~> On\n@enduml\n";
+    let run = Folder::with(&[("lamp.puml", sketch)]).run("validate lamp.puml --against pnml");
+    run.exits(0).says("left out of both sides: lamp.puml:4:");
 }
 
 #[test]
