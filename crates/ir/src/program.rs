@@ -81,8 +81,9 @@ pub enum Role {
     Timer,
     /// See [`Clock::change`].
     ClockChange,
-    /// Where a branch, a behaviour or a suspended step goes on.
-    Point,
+    /// Where a branch, a behaviour or a suspended step goes on. It is 0 unless all these states
+    /// are active: for a do-activity, its state and those around it.
+    Point(Vec<VertexId>),
     /// Anything else, such as budgets.
     Control,
 }

@@ -29,7 +29,7 @@ pub struct Proposition {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Atom {
     Holds(TermId),
-    /// The turn has just gone round, or the run stays where it is for ever.
+    /// The turn has just gone round.
     Round,
     /// The last step was of this duty.
     Moved(usize),

@@ -10,7 +10,7 @@ use veristate_model::checked::{Operator, Value};
 use veristate_model::id;
 
 use crate::values::Values;
-use crate::{Program, SlotId};
+use crate::{Program, Role, SlotId};
 
 id!(TermId);
 
@@ -45,6 +45,10 @@ pub struct Terms {
     slots: IdMap<SlotId, TermId>,
     /// For a place of a queue, the next one.
     pub(super) behind: FxHashMap<TermId, TermId>,
+    /// For a region, the points of the do-activities inside it, each with the value that it needs.
+    pub(super) activities: FxHashMap<TermId, Vec<(Value, TermId)>>,
+    /// For the point of a do-activity, those of the ones that never run with it.
+    pub(super) rivals: FxHashMap<TermId, Vec<TermId>>,
 }
 
 impl Terms {
@@ -58,6 +62,8 @@ impl Terms {
             lifted: FxHashMap::default(),
             slots: IdMap::default(),
             behind: FxHashMap::default(),
+activities: FxHashMap::default(),
+rivals: FxHashMap::default(),
         };
         terms.constant(0);
         terms.constant(1);
@@ -69,7 +75,29 @@ impl Terms {
             let places = || queue.slots().map(|slot| terms.slots[slot]);
             terms.behind.extend(places().zip(places().skip(1)));
         }
+        terms.relate_activities(program);
         terms
+    }
+
+    fn relate_activities(&mut self, program: &Program) {
+        let mut codes = FxHashMap::default();
+        for (id, slot) in program.slots.iter() {
+            if let Role::Region(states) = &slot.role {
+                codes.extend(states.iter().zip(1..).map(|(state, code)| (state, (self.slots[id], code))));
+            }
+        }
+        for (id, slot) in program.slots.iter() {
+            let Role::Point(states) = &slot.role else { continue };
+            for &(region, code) in states.iter().filter_map(|it| codes.get(it)) {
+                self.activities.entry(region).or_default().push((code, self.slots[id]));
+            }
+        }
+        for inside in self.activities.values() {
+            for &(code, point) in inside {
+                let others = inside.iter().filter(|it| it.0 != code).map(|it| it.1);
+                self.rivals.entry(point).or_default().extend(others);
+            }
+        }
     }
 
     pub fn constant(&mut self, value: Value) -> TermId {

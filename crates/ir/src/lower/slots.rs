@@ -266,7 +266,7 @@ impl Lowering<'_> {
     fn describe(&self, purpose: Use) -> (String, Role, (Value, Value)) {
         let model = self.model;
         let control = |name: &str, high: Value| (name.to_owned(), Role::Control, (0, high));
-        let point = |name: &str| (name.to_owned(), Role::Point, (0, 0));
+        let point = |name: &str| (name.to_owned(), Role::Point(Vec::new()), (0, 0));
         let held = |name: &str, ty: &Type| (name.to_owned(), Role::Held(ty.clone()), ty.bounds());
         let at = |what: &str, vertex, high| {
             control(&format!("{what} at {}", model.vertices[vertex].name), high)
@@ -289,7 +289,13 @@ impl Lowering<'_> {
                 let name = format!("budget of {}", model.events[stimulus.event].name);
                 control(&name, stimulus.at_most.map_or(0, Value::from))
             }
-            Use::Point(routine) => point(&format!("point in {}", routine.name(model))),
+            Use::Point(routine) => {
+let states = match routine {
+Routine::Activity(state) => [state].into_iter().chain(model.ancestors(state)).collect(),
+_ => Vec::new(),
+};
+(format!("point in {}", routine.name(model)), Role::Point(states), (0, 0))
+}
             Use::Reply(routine) => {
                 control(&format!("reply to {}", routine.name(model)), self.widest_result() + 1)
             }

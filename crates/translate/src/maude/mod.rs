@@ -35,7 +35,7 @@ const PRELUDE: &str = "mod endm fmod endfm is sort sorts subsort subsorts op ops
     Cid Msg Attribute AttributeSet Configuration Portal Transition TransitionList RuleName \
     ModelCheckResult";
 
-const KEYWORDS: &str = "System Check Choices Happened init begin violation step stays stay last nothing \
+const KEYWORDS: &str = "System Check Choices Happened init begin violation step stayed has-stayed stay last nothing \
     when moved turn pick picks no-pick shared Shared range assertion livelock queue-overflow stuck-choice \
     REST SYSTEM NUMBER WHO TURN HAPPENED BEFORE FLAG PROP CHECK";
 

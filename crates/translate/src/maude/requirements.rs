@@ -161,7 +161,8 @@ impl Writer<'_> {
                 format!("{states} : init")
             };
             let state = "{ REST:Configuration }";
-            out.line(format!("search [1] in {from} =>* {state} such that {state} |= {name} ."));
+            let is_step = is_on_step.then(|| format!(" /\\ ({state} |= has-stayed) =/= true")).unwrap_or_default();
+out.line(format!("search [1] in {from} =>* {state} such that {state} |= {name}{is_step} ."));
         }
         out.lines(
             requirements
@@ -198,11 +199,12 @@ impl Writer<'_> {
             ));
         }
         out.gap();
-        out.line("--- Where nothing has to happen, a run may stay for ever.");
-        out.line("op stays : System -> System [ctor frozen] .\neq stays(SYSTEM) |= PROP = SYSTEM |= PROP .");
+        out.line("--- Where nothing has to happen, a run may stay. That is no step for a search.");
+        out.line("op stayed : -> Happened [ctor] .\nop has-stayed : -> Prop .");
+        out.line("eq { last(stayed, TURN) REST } |= has-stayed = true .");
         let may_stay = self.frame.may_stay();
         if may_stay != Terms::FALSE {
-            out.line(self.stay(may_stay, round));
+            out.line(self.stay(may_stay));
         }
         for search in requirements.searches.iter().filter(|it| it.is_on_step) {
             self.proposition(&search.name, Some(&search.remark), search.sought, out);

@@ -81,14 +81,12 @@ impl Writer<'_> {
         format!("{prefix}eq {left}\n    |= {proposition} = true{conditions} .")
     }
 
-    /// The rule that lets a run stay for ever in a state with `condition`.
-    pub(super) fn stay(&mut self, condition: TermId, round: usize) -> String {
+    /// The rule that lets a run stay in a state with `condition`.
+    pub(super) fn stay(&mut self, condition: TermId) -> String {
         let matched = self.matching(condition, &[]);
         let state = self.configuration(|it| matched.slots.get(&it).cloned(), true);
-        let with = |last: &str| state.replacen('{', &format!("{{ last({last})"), 1);
-        let (left, right) = (with("HAPPENED, TURN"), with(&format!("nothing, {round}")));
         let (prefix, conditions) = matched.ending();
-        format!("{prefix}rl [stay] :\n    {left}\n => stays({right}){conditions} .")
+        format!("{prefix}rl [stay] :\n    {state}\n => step(-1, stayed,\n    {state}){conditions} .")
     }
 
     /// The objects that have one of these attributes. An open configuration may hold more.

@@ -105,7 +105,7 @@ impl Writer<'_> {
         }
         out.gap();
         out.line(
-            "bool stopped;  /* The run has failed, or stays where it is for ever. */\n#ifdef LTL",
+            "bool stopped;  /* The run has ended in a step that failed. */\n#ifdef LTL",
         );
         for (bit, proposition) in claims.bits.iter().zip(&claims.runs.atoms) {
             let value = match proposition.atom {
@@ -221,15 +221,10 @@ impl Writer<'_> {
         if !claims.has_runs() {
             return;
         }
-        let mut atoms = claims.bits.iter().zip(&claims.runs.atoms);
-        let fair = atoms.find(|it| it.1.atom == Atom::Round).map(|it| format!("{} = true; ", it.0));
         out.gap();
-        out.line("#ifdef LTL\n/* Where nothing has to happen, a run may stay for ever. */");
+        out.line("#ifdef LTL\n/* Where nothing has to happen, a run may stay. */");
         out.line("active proctype stay() provided (!stopped) {\nend:");
-        let fair = fair.unwrap_or_default();
-        out.line(format!(
-            "  do\n  :: atomic {{ may_stay -> judge(-1); {fair}stopped = true }}\n  od\n}}"
-        ));
+        out.line("  do\n  :: atomic { may_stay -> judge(-1) }\n  od\n}");
         for (id, formula) in &claims.formulas {
             out.gap();
             out.line(format!("/* {} */\n{formula}", self.frame.requirement_text(*id)));

@@ -249,15 +249,8 @@ impl<'a> Writer<'a> {
         out.lines(macros);
         out.gap();
         out.line(ending);
-        let mut conditions = Vec::new();
-        conditions.extend(self.initial.is_none().then_some("started"));
-        conditions.extend(claims.has_runs().then_some("!stopped"));
+        let provided = if claims.has_runs() { " provided (!stopped)" } else { "" };
         for (process, options) in processes {
-            let provided = match (process.name.as_str(), &conditions[..]) {
-                ("start", [_]) | (_, []) => String::new(),
-                ("start", _) => " provided (!stopped)".to_owned(),
-                _ => format!(" provided ({})", conditions.join(" && ")),
-            };
             out.gap();
             out.line(format!("/* {} */", process.remark));
             out.line(format!("active proctype {}(){provided} {{\nend:", process.name));

@@ -37,8 +37,7 @@ impl Writer<'_> {
                 facts.into_iter().map(|it| self.printer.truth(terms, it).at(Level::Comparison));
             let is_start = self.frame.program.rules[command.rule].kind == RuleKind::Start;
             guards.push(
-                is_start
-                    .then(|| "!started".to_owned())
+                self.initial.is_none().then(|| if is_start { "!started" } else { "started" }.to_owned())
                     .into_iter()
                     .chain(facts)
                     .collect::<Vec<_>>(),

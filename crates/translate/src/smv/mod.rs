@@ -24,7 +24,7 @@ const KEYWORDS: &str = "MODULE DEFINE MDEFINE CONSTANTS VAR IVAR FROZENVAR INIT 
     bool signed unsigned extend resize sizeof uwconst swconst toint floor typeof count abs max min \
     EX AX EF AF EG AG E F O G H X Y Z A U S V T BU EBF ABF EBG ABG case esac mod next init union in \
     xor xnor self TRUE FALSE running main pi pow sin cos tan exp ln sqrt time clock \
-    step stay status starting ok observing may_stay deadlock invariant assertion range livelock \
+    step stay stayed status starting ok observing may_stay deadlock invariant assertion range livelock \
     queue_overflow stuck_choice";
 
 const SYNTAX: Syntax = Syntax {
@@ -134,7 +134,7 @@ impl<'a> Writer<'a> {
         // NuSMV orders its diagrams as the variables are declared, and all depends on the step.
         out.section("IVAR", self.inputs());
         out.section("VAR", self.variables());
-        let observing = (!self.frame.observed().is_empty()).then(|| define("observing", "TRUE"));
+        let observing = self.observes().then(|| define("observing", "TRUE"));
         out.section(
             "DEFINE",
             observing.into_iter().chain(definitions).chain([define("may_stay", &may_stay)]),
@@ -152,7 +152,7 @@ impl<'a> Writer<'a> {
             String::new(),
             format!("  NuSMV -r {}.smv", self.frame.stem()),
             String::new(),
-            "The input `step` picks one whole step of one object. A run may `stay` for ever where"
+            "The input `step` picks one whole step of one object. A run may `stay` where"
                 .to_owned(),
             "nothing has to happen. A requirement `reachable P` holds if NuSMV finds its"
                 .to_owned(),
@@ -161,7 +161,7 @@ impl<'a> Writer<'a> {
         if self.has_status() {
             lines.push("A state whose `status` is not `ok` is no state of the model.".to_owned());
         }
-        if !self.frame.observed().is_empty() {
+        if self.observes() {
             lines.push(
                 "Some variables say what the last step did. To count the model's states, define"
                     .to_owned(),
@@ -172,7 +172,12 @@ impl<'a> Writer<'a> {
         lines
     }
 
-    fn has_status(&self) -> bool {
+    /// Some variables say what the last step did.
+fn observes(&self) -> bool {
+!self.frame.observed().is_empty()
+}
+
+fn has_status(&self) -> bool {
         self.starts > 0 || !self.violations.is_empty()
     }
 
@@ -189,6 +194,7 @@ impl<'a> Writer<'a> {
         };
         let slots = self.frame.stored().into_iter().chain(self.frame.observed());
         let mut lines: Vec<_> = slots.map(declare).collect();
+lines.extend(self.observes().then(|| "stayed : boolean;".to_owned()));
         if self.has_status() {
             let start = (self.starts > 0).then(|| ("starting".to_owned(), Meaning::Start));
             let broken =
@@ -257,7 +263,8 @@ impl<'a> Writer<'a> {
             format!("{} = {}", vocabulary.slots[slot], value.0)
         });
         let status = if self.starts > 0 { "status = starting" } else { "status = ok" };
-        conjunction(equations.chain(self.has_status().then(|| status.to_owned())))
+        let equations = equations.chain(self.observes().then(|| "!stayed".to_owned()));
+conjunction(equations.chain(self.has_status().then(|| status.to_owned())))
     }
 
     /// Outside its guard a command's values may not fit, which NuSMV would refuse in an `ASSIGN`.
@@ -282,7 +289,8 @@ impl<'a> Writer<'a> {
             let update = update(name, &cases[slot], "FALSE");
             out.line(update.replacen("= case", "= case\n  !observing : FALSE;", 1));
         }
-        if self.has_status() {
+        out.lines(self.observes().then_some("TRANS next(stayed) = (observing & step = stay)"));
+if self.has_status() {
             let commands = self.commands.iter().enumerate();
             let changes = commands.filter_map(|(position, (name, it))| match it.outcome {
                 Err(violation) => Some((status(violation.check()), name)),

@@ -122,7 +122,8 @@ impl<'a> Spin<'a> {
         let (depth, text) = self.deepen(&DEPTHS, &["-c0"], |text| number(text).is_some())?;
         let Some(number) = number(&text) else { return Ok(Lasso::default()) };
         self.search(depth, &[&format!("-c{number}")])?;
-        let mut lasso = self.trail(&[])?;
+        // Without `-A`, the replay ends at the first assertion that fails on the way.
+let mut lasso = self.trail(&["-A"])?;
         let flag = message.strip_prefix(FAILED).filter(|flag| {
             self.map
                 .entries
