@@ -32,7 +32,7 @@ pub use execute::{End, Executor, Odometer, Path};
 pub use footprint::{Footprint, Run};
 pub use interpret::{Access, Interpreter};
 pub use layout::{Bits, Layout, Part, Position};
-pub use lower::{Settings, lower};
+pub use lower::{Settings, lower, lower_for_commands};
 pub use program::*;
 pub use step::{Abandoned, Patience, Step, Stepper};
 pub use symmetry::{Renaming, Swap, symmetric_classes};

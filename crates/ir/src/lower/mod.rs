@@ -52,16 +52,34 @@ pub struct Settings<'a> {
     pub logs: bool,
 }
 
+/// How one of several options is picked.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Choosing {
+    /// Among those that are open, so that no way is run in vain.
+    Counted,
+    /// Among all, and the way ends unless it is open. No number then depends on the state.
+    Guarded,
+}
+
 /// Why a model cannot be compiled.
 type Refusal = Box<Diagnostic>;
 
 /// Compiles a model. It is refused if the messages of a pool are too many to number, or a
 /// path that is picked in advance could go round for ever.
 pub fn lower(model: &CheckedModel, settings: Settings<'_>) -> Result<Program, Refusal> {
-    let mut lowering = Lowering::new(model, settings, Verdicts::default())?;
+    lower_with(model, settings, Choosing::Counted)
+}
+
+/// The same steps, in the form that gives the simplest [commands](crate::commands).
+pub fn lower_for_commands(model: &CheckedModel, settings: Settings<'_>) -> Result<Program, Refusal> {
+    lower_with(model, settings, Choosing::Guarded)
+}
+
+fn lower_with(model: &CheckedModel, settings: Settings<'_>, choosing: Choosing) -> Result<Program, Refusal> {
+    let mut lowering = Lowering::new(model, settings, choosing, Verdicts::default())?;
     let verdicts = lowering.verdicts()?;
     if !verdicts.is_empty() {
-        lowering = Lowering::new(model, settings, verdicts)?;
+        lowering = Lowering::new(model, settings, choosing, verdicts)?;
     }
     lowering.declare_held_slots();
     let mut program = lowering.program;

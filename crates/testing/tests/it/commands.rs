@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashSet};
 
 use veristate_ir::commands::{Choice, Command, Commands, Predicates, Term, TermId, Terms};
-use veristate_ir::{Interpreter, Odometer, Program, Role, Slots, Stepper, lower};
+use veristate_ir::{Interpreter, Odometer, Program, Role, Slots, Stepper, lower_for_commands};
 use veristate_model::checked::{CheckedModel, Value};
 use veristate_model::run::Violation;
 use veristate_testing::{compile, generate};
@@ -60,7 +60,7 @@ fn compare(model: &CheckedModel, text: &str) -> bool {
     let conditions = model.requirements.values().flat_map(|it| it.property.conditions());
     let conditions: Vec<_> = conditions.cloned().collect();
     let settings = veristate_ir::Settings { conditions: &conditions, logs: false };
-    let Ok(program) = lower(model, settings) else { return false };
+    let Ok(program) = lower_for_commands(model, settings) else { return false };
     let mut terms = Terms::new(&program);
     let predicates = Predicates::new(&program, &mut terms).expect(text);
     let Ok(commands) = Commands::new(&program, &predicates, &mut terms) else { return false };

@@ -16,9 +16,9 @@ use crate::runs::{Atom, Operators, Runs};
 const OPERATORS: Operators =
     Operators { truths: ["false", "true"], not: "!", and: "&&", or: "||", next: "X", release: "V" };
 
-/// SPIN's own translation of LTL takes too long on a formula with more temporal operators, or
-/// refuses its length.
-const MOST_OPERATORS: usize = 6;
+/// SPIN's own translation of LTL takes too long on a formula with more temporal operators, of
+/// which a binary one counts as three. It refuses a longer one.
+const MOST_OPERATORS: usize = 4;
 const LONGEST_FORMULA: usize = 400;
 
 pub(super) struct Claims {
@@ -80,9 +80,9 @@ impl Writer<'_> {
     fn claim(&mut self, id: RequirementId, formula: &Ltl, bits: &[String]) -> Option<String> {
         let name = self.fresh(&self.frame.model.requirements[id].name);
         let text = OPERATORS.write(formula, bits);
-        let count = |words: &[&str]| words.iter().map(|it| text.matches(it).count()).sum::<usize>();
-        let is_easy =
-            count(&["X "]) == 0 && count(&["[]", "<>", " U ", " V ", " W "]) <= MOST_OPERATORS;
+        let count = |word| text.matches(word).count();
+        let weight = count("[]") + count("<>") + 3 * (count(" U ") + count(" V ") + count(" W "));
+        let is_easy = count("X ") == 0 && weight <= MOST_OPERATORS;
         let claim = if is_easy && text.len() <= LONGEST_FORMULA {
             format!("ltl {name} {{ {text} }}")
         } else if let Ok(automaton) = veristate_logic::translate(&!formula.clone()) {

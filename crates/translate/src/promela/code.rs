@@ -1,4 +1,4 @@
-//! Steps as sequential code, for a model with one that is no command.
+//! Steps as sequential code, for a model with one that is no command, or too large a one.
 //!
 //! A procedure that is called from several places is written once, and jumped to. Where a step can
 //! go round, it keeps its last pauses and one of ever greater age: to meet one again is a `livelock`.

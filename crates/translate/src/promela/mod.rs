@@ -90,7 +90,7 @@ struct Process {
 /// If the model has time, or numbers too large or objects too many for SPIN.
 pub fn promela(source: Source) -> Result<Translation, Refusal> {
     let mut frame = Frame::untimed(source, "Promela")?;
-    let commands = frame.commands().ok();
+    let commands = frame.commands().ok().filter(|it| steps::suits_spin(it, &frame.terms));
     let all = commands.iter().flat_map(|it| it.start.iter().chain(&it.steps));
     let answers = frame.predicates.conditions.values().flat_map(|it| [it.holds, it.fails]);
     let enabled = frame.predicates.enabled.values().copied();

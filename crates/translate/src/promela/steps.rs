@@ -3,8 +3,10 @@
 use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
-use veristate_ir::commands::{Choice, Command, Term, TermId, Terms, Update};
+use veristate_ir::commands::{Choice, Command, Commands, Term, TermId, Terms, Update};
 use veristate_ir::{RuleKind, SlotId};
+
+use veristate_model::checked::Value;
 
 use super::{MOST_STATEMENTS, Process, Writer, sequence};
 use crate::lines::{WIDTH, wrapped};
@@ -13,6 +15,18 @@ use crate::printer::Level;
 /// A guard is one expression, in which a macro is copied at each use. A part that would have more
 /// operators than this is tested inside the step instead.
 const LARGEST_GUARD: usize = 300;
+
+/// Past so many terms in one command, or so many values of the choices in its guard, sequential code
+/// is shorter and faster.
+const MOST_TERMS: usize = 1_500;
+const MOST_TRIES: Value = 1_024;
+
+pub(super) fn suits_spin(commands: &Commands, terms: &Terms) -> bool {
+    commands.start.iter().chain(&commands.steps).all(|command| {
+        let tries = terms.choices([command.guard]).into_iter().map(|it| it.count);
+        tries.fold(1, Value::saturating_mul) <= MOST_TRIES && terms.within(command.terms()).len() <= MOST_TERMS
+    })
+}
 
 impl Writer<'_> {
     /// The macros of the guards, and the options of each process.
@@ -134,7 +148,7 @@ impl Writer<'_> {
 }
 
 /// Gives the variable any value below `count`.
-fn pick(variable: &str, count: i64) -> String {
+fn pick(variable: &str, count: Value) -> String {
     match count {
         ..=4 => format!(
             "if{} fi",

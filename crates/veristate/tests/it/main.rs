@@ -2,6 +2,7 @@
 
 mod automata;
 mod browser;
+mod checkers;
 mod checkpoint;
 mod cluster;
 mod draw;
