@@ -20,6 +20,46 @@
 //! println!("{report}");
 //! ```
 //!
+//! To run a model, and to write it for another checker:
+//!
+//! ```
+//! use veristate::{Notation, Options, Script, Simulator};
+//!
+//! # let folder = tempfile::tempdir()?;
+//! # let path = folder.path().join("lamp.mmd");
+//! std::fs::write(&path, "stateDiagram-v2\n [*] --> Off\n Off --> On : push\n On --> Off : push")?;
+//! let (options, mut script) = (Options::default(), Script::default());
+//! script.send.push("push".into());
+//!
+//! let simulation = Simulator::open(&path, &options, &script)?.run()?;
+//! assert_eq!(simulation.outcomes[0].active, ["lamp.On"]);
+//!
+//! let promela = veristate::export(&path, Notation::Promela, &options)?;
+//! assert!(promela.text.contains("proctype"));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! A [`Monitor`] follows a search, and ends it from any thread:
+//!
+//! ```
+//! use veristate::{Options, Stopped, Verdict};
+//!
+//! let mut options = Options::default();
+//! let monitor = options.monitor.clone();
+//! std::thread::spawn(move || monitor.cancel());
+//!
+//! let model = "
+//! signal tick
+//! machine Counter {
+//!   var n: 0..4000000000
+//!   initial -> On
+//!   state On { on tick [n < 4000000000] / n += 1 }
+//! }";
+//! let report = veristate::check_text("counter.vsm", model, &options);
+//! assert_eq!(report.verdict, Verdict::Incomplete);
+//! assert_eq!(report.search.stopped, Some(Stopped::Interrupted));
+//! ```
+//!
 //! It reads PlantUML and Mermaid (also inside Markdown and AsciiDoc), XMI, StarUML, and its own
 //! language, `.vsm`.
 //!
@@ -36,9 +76,12 @@
 //! | Hold an implementation to a model | [`tests`], [`monitor`] |
 //!
 //! Nothing here prints or exits. Input that cannot be understood gives a [`Report`] whose verdict
-//! is [`Verdict::Invalid`], and so does a bug in this crate.
+//! is [`Verdict::Invalid`], and so does a bug in this crate. That is also the error of every function
+//! that can fail: its [`diagnostics`](Report::diagnostics) have the places, causes and hints.
 
 #![forbid(unsafe_code)]
+// So `pub` means public, which the test of the interface relies on.
+#![warn(unreachable_pub, unnameable_types)]
 
 mod catalogue;
 mod check;
@@ -53,6 +96,8 @@ mod narrate;
 mod options;
 mod render;
 mod report;
+#[cfg(test)]
+mod schemas;
 mod show;
 mod simulate;
 mod suite;

@@ -46,6 +46,7 @@ pub struct LogOptions {
 
 /// Whether a model explains a log. It prints as text.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Monitoring {
     version: u32,
@@ -81,6 +82,7 @@ pub struct Monitoring {
 
 /// A transition, as it is drawn.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Arrow {
     /// `Source -> Target`.

@@ -21,6 +21,7 @@ pub(crate) const VERSION: u32 = 1;
 
 /// All that was found in one file. It prints as the text report, without colour.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Report {
     pub(crate) version: u32,
@@ -45,6 +46,7 @@ pub struct Report {
 
 /// The answer for a file or a diagram, from the best to the worst.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum Verdict {
     /// The search was complete, and found no error.
@@ -59,6 +61,7 @@ pub enum Verdict {
 
 /// Whether a violation fails the check.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum Severity {
     Warning,
@@ -67,6 +70,7 @@ pub enum Severity {
 
 /// The answer for one check or requirement.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum Status {
     Holds,
@@ -76,6 +80,7 @@ pub enum Status {
 
 /// One subject that violates a check or requirement, or its one answer if none does.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct CheckResult {
     /// The id of a built-in check, or the name of a requirement.
@@ -103,6 +108,7 @@ pub struct CheckResult {
 
 /// One diagram of a file. A `.vsm` file is one diagram, whatever it imports.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Diagram {
     pub name: String,
@@ -118,6 +124,7 @@ pub struct Diagram {
 
 /// What a diagram shows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum DiagramKind {
@@ -127,6 +134,7 @@ pub enum DiagramKind {
 
 /// How much is drawn, before submachines are expanded.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Size {
     pub machines: usize,
@@ -141,6 +149,7 @@ pub struct Size {
 
 /// A reading that was taken where a diagram leaves room. The verdict rests on it.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Assumption {
     /// A name for the reading, the same wherever it is taken.

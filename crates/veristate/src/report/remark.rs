@@ -7,6 +7,7 @@ use super::Severity;
 
 /// A message with its place and, where the cure is known, a hint.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Remark {
     pub message: String,
@@ -20,6 +21,7 @@ pub struct Remark {
 
 /// Another place that bears on a remark.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Related {
     pub message: String,
@@ -28,6 +30,7 @@ pub struct Related {
 
 /// A remark on the input or the options that is no result of a check.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Diagnostic {
     pub severity: Severity,
@@ -37,6 +40,7 @@ pub struct Diagnostic {
 
 /// A place in a file. Lines and columns count from 1, and a column is a character.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Location {
     pub file: String,

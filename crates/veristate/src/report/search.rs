@@ -6,6 +6,7 @@ use super::Location;
 
 /// The first pass over the states of a model, or its random runs.
 #[derive(Clone, Debug, Default, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Search {
     pub states: u64,
@@ -29,6 +30,7 @@ pub struct Search {
 
 /// The cluster that shared a search.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct ClusterSearch {
     pub members: usize,
@@ -41,6 +43,7 @@ pub struct ClusterSearch {
 
 /// Why a search is not complete.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Stopped {
@@ -61,6 +64,7 @@ pub enum Stopped {
 
 /// A variable or a pool that multiplies the number of states.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Growth {
     pub subject: String,
@@ -72,6 +76,7 @@ pub struct Growth {
 
 /// A way to leave out states that keeps every finding.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Reduction {

@@ -10,6 +10,7 @@ use super::Location;
 
 /// A run of the system. It prints as a table.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Trace {
     /// How all objects took their initial transitions.
@@ -36,6 +37,7 @@ pub struct Trace {
 
 /// One step of one object, and where it leaves the system.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Step {
     /// `None` at the start, when all objects step.
@@ -73,6 +75,7 @@ pub struct Step {
 
 /// A moment of a run. It prints as the model would write it, and is a number in JSON.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(transparent)]
 pub struct Time {
     /// Since the start: milliseconds if the model's durations have units, else its own unit.
@@ -89,6 +92,7 @@ impl fmt::Display for Time {
 
 /// Why a step was taken.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Cause {
@@ -119,6 +123,7 @@ pub enum Cause {
 
 /// A transition, or a segment of one, that a step began.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Fired {
     /// `Source -> Target`.
@@ -135,6 +140,7 @@ pub struct Fired {
 
 /// The value of a variable or an expression.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(untagged)]
 #[non_exhaustive]
 pub enum Value {

@@ -6,6 +6,7 @@ use super::{Remark, Status, Trace, Verdict};
 
 /// How one translation compares with its model. It prints as the text report, without colour.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Validation {
     pub(crate) version: u32,
@@ -42,6 +43,7 @@ pub struct Validation {
 
 /// What a translation is to its model.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Relation {
@@ -58,6 +60,7 @@ pub enum Relation {
 
 /// One value for the model, and one for its translation.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Sides<T> {
     pub model: T,
@@ -66,6 +69,7 @@ pub struct Sides<T> {
 
 /// What the two sides say of one requirement or check.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Answers {
     pub id: String,
@@ -81,6 +85,7 @@ pub struct Answers {
 
 /// Something that one side has and the other lacks.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Difference {
     pub message: String,

@@ -14,6 +14,7 @@ use crate::{Time, Trace, Value, Verdict};
 
 /// The outcomes of a script or a replay. It prints as text.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Simulation {
     version: u32,
@@ -28,6 +29,7 @@ pub struct Simulation {
 
 /// The system at the end of a run.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Outcome {
     /// The active leaf states of all objects, sorted.
@@ -52,6 +54,7 @@ pub struct Outcome {
 
 /// How a run ends.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum End {

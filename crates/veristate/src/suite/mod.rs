@@ -25,6 +25,7 @@ const NAMED_AFTER: usize = 3;
 
 /// What tests are to cover.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Cover {
@@ -50,6 +51,7 @@ pub enum SuiteFormat {
 
 /// The tests of a model.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Suite {
     version: u32,
@@ -72,6 +74,7 @@ pub struct Suite {
 
 /// A state, a transition or a pair that no test covers.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Uncovered {
     pub subject: String,
@@ -82,6 +85,7 @@ pub struct Uncovered {
 }
 
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 struct Test {
     /// Lower-case ASCII letters, digits and underscores.
     name: String,
@@ -90,6 +94,7 @@ struct Test {
 }
 
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 struct Step {
     /// As `--send` spells it.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -115,6 +120,7 @@ struct Signal {
 }
 
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 struct Outcome {
     active: Vec<String>,
     variables: BTreeMap<String, Value>,
