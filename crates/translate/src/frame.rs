@@ -3,7 +3,9 @@
 use veristate_ir::commands::{
     Answer, Command, Commands, Excess, Predicates, Term, TermId, Terms, Unwieldy,
 };
-use veristate_ir::{ConditionId, Place, Program, Role, RuleId, RuleKind, SlotId, Storage, lower_for_commands};
+use veristate_ir::{
+    ConditionId, Place, Program, Role, RuleId, RuleKind, SlotId, Storage, lower_for_commands,
+};
 use veristate_model::checked::{
     CheckedModel, Expr, ExprKind, Fairness, ObjectId, Property, RequirementId, Value, VertexId,
 };
@@ -57,8 +59,10 @@ impl<'a> Frame<'a> {
                 conditions.push(negation(claim));
             }
         }
-        let program =
-            lower_for_commands(model, veristate_ir::Settings { conditions: &conditions, logs: false })?;
+        let program = lower_for_commands(
+            model,
+            veristate_ir::Settings { conditions: &conditions, logs: false },
+        )?;
         let mut terms = Terms::new(&program);
         let predicates = Predicates::new(&program, &mut terms)
             .map_err(|why| unwieldy(source, &program, target, why))?;

@@ -97,8 +97,10 @@ impl Knowledge {
         let behind = terms.behind.get(&term).filter(|_| narrowed.only() == Some(0));
         let rivals = terms.rivals.get(&term).filter(|_| !narrowed.may_be_false());
         let inside = terms.activities.get(&term).into_iter().flatten();
-        let left = inside.filter(|it| narrowed.meet(Values::single(it.0)).is_none()).map(|it| &it.1);
-        let unused: Vec<_> = left.chain(behind).chain(rivals.into_iter().flatten()).copied().collect();
+        let left =
+            inside.filter(|it| narrowed.meet(Values::single(it.0)).is_none()).map(|it| &it.1);
+        let unused: Vec<_> =
+            left.chain(behind).chain(rivals.into_iter().flatten()).copied().collect();
         unused.into_iter().try_for_each(|it| self.bound(terms, Operator::Equal, it, Terms::FALSE))
     }
 

@@ -52,7 +52,8 @@ type Ways = Result<Vec<Way>, Excess>;
 
 impl<'a> Runner<'a> {
     pub fn new(program: &'a Program, terms: &'a mut Terms, grain: Grain) -> Self {
-        let points = program.slots.ids().filter(|&id| matches!(program.slots[id].role, Role::Point(_)));
+        let points =
+            program.slots.ids().filter(|&id| matches!(program.slots[id].role, Role::Point(_)));
         let most_ways = match grain {
             Grain::Transitions => SPARE_WAYS + program.marks.len() / program.objects.len(),
             Grain::Rule | Grain::Outset => MOST_WAYS,

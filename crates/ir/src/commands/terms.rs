@@ -62,8 +62,8 @@ impl Terms {
             lifted: FxHashMap::default(),
             slots: IdMap::default(),
             behind: FxHashMap::default(),
-activities: FxHashMap::default(),
-rivals: FxHashMap::default(),
+            activities: FxHashMap::default(),
+            rivals: FxHashMap::default(),
         };
         terms.constant(0);
         terms.constant(1);
@@ -83,7 +83,9 @@ rivals: FxHashMap::default(),
         let mut codes = FxHashMap::default();
         for (id, slot) in program.slots.iter() {
             if let Role::Region(states) = &slot.role {
-                codes.extend(states.iter().zip(1..).map(|(state, code)| (state, (self.slots[id], code))));
+                codes.extend(
+                    states.iter().zip(1..).map(|(state, code)| (state, (self.slots[id], code))),
+                );
             }
         }
         for (id, slot) in program.slots.iter() {

@@ -28,7 +28,7 @@ use crate::{
 pub(super) struct Lowering<'m> {
     pub model: &'m CheckedModel,
     pub settings: Settings<'m>,
-choosing: Choosing,
+    choosing: Choosing,
     pub mail: Mail,
     pub shape: Shape,
     pub verdicts: Verdicts,
@@ -83,14 +83,14 @@ impl<'m> Lowering<'m> {
     pub fn new(
         model: &'m CheckedModel,
         settings: Settings<'m>,
-choosing: Choosing,
+        choosing: Choosing,
         verdicts: Verdicts,
     ) -> Result<Self, Refusal> {
         let mut this = Lowering {
             model,
             settings,
-choosing,
-mail: Mail::of(model),
+            choosing,
+            mail: Mail::of(model),
             shape: Shape::of(model, settings.conditions),
             verdicts,
             timing: Timing::default(),
@@ -221,15 +221,15 @@ mail: Mail::of(model),
             return Stmt::branch(condition, body, none);
         }
         let mut out = Block::new();
-if self.choosing == Choosing::Guarded {
-let is_any_open = Expr::any(options.iter().map(|(condition, _)| condition.clone()));
-let pick = self.choose(options.len() as Value, &mut out);
-let guarded = |(condition, body)| [vec![Stmt::Require(condition)], body].concat();
-let mut cases: Vec<_> = (0..).zip(options.into_iter().map(guarded)).collect();
-let (_, last) = cases.pop().expect("there are several");
-out.extend(Stmt::switch(pick, cases, last));
-return Stmt::branch(is_any_open, out, none);
-}
+        if self.choosing == Choosing::Guarded {
+            let is_any_open = Expr::any(options.iter().map(|(condition, _)| condition.clone()));
+            let pick = self.choose(options.len() as Value, &mut out);
+            let guarded = |(condition, body)| [vec![Stmt::Require(condition)], body].concat();
+            let mut cases: Vec<_> = (0..).zip(options.into_iter().map(guarded)).collect();
+            let (_, last) = cases.pop().expect("there are several");
+            out.extend(Stmt::switch(pick, cases, last));
+            return Stmt::branch(is_any_open, out, none);
+        }
         let (conditions, bodies): (Vec<_>, Vec<_>) = options.into_iter().unzip();
         let conditions: Vec<_> =
             conditions.into_iter().map(|each| self.copy(each, &mut out)).collect();

@@ -71,11 +71,18 @@ pub fn lower(model: &CheckedModel, settings: Settings<'_>) -> Result<Program, Re
 }
 
 /// The same steps, in the form that gives the simplest [commands](crate::commands).
-pub fn lower_for_commands(model: &CheckedModel, settings: Settings<'_>) -> Result<Program, Refusal> {
+pub fn lower_for_commands(
+    model: &CheckedModel,
+    settings: Settings<'_>,
+) -> Result<Program, Refusal> {
     lower_with(model, settings, Choosing::Guarded)
 }
 
-fn lower_with(model: &CheckedModel, settings: Settings<'_>, choosing: Choosing) -> Result<Program, Refusal> {
+fn lower_with(
+    model: &CheckedModel,
+    settings: Settings<'_>,
+    choosing: Choosing,
+) -> Result<Program, Refusal> {
     let mut lowering = Lowering::new(model, settings, choosing, Verdicts::default())?;
     let verdicts = lowering.verdicts()?;
     if !verdicts.is_empty() {

@@ -290,12 +290,14 @@ impl Lowering<'_> {
                 control(&name, stimulus.at_most.map_or(0, Value::from))
             }
             Use::Point(routine) => {
-let states = match routine {
-Routine::Activity(state) => [state].into_iter().chain(model.ancestors(state)).collect(),
-_ => Vec::new(),
-};
-(format!("point in {}", routine.name(model)), Role::Point(states), (0, 0))
-}
+                let states = match routine {
+                    Routine::Activity(state) => {
+                        [state].into_iter().chain(model.ancestors(state)).collect()
+                    }
+                    _ => Vec::new(),
+                };
+                (format!("point in {}", routine.name(model)), Role::Point(states), (0, 0))
+            }
             Use::Reply(routine) => {
                 control(&format!("reply to {}", routine.name(model)), self.widest_result() + 1)
             }

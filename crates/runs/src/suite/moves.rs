@@ -180,15 +180,17 @@ impl<'m> Moves<'m> {
         begun: Reach<Account>,
     ) -> Result<(), TooLarge> {
         let (reach, ways) = settle(&mut self.graph, &mut self.goals, &action, begun)?;
-        let marks = |ways: &[Way<Account>]| BTreeSet::from_iter(ways.iter().flat_map(|way| &way.marks).copied());
-if reach.violation.is_some() || (ways.is_empty() && !reach.ways.is_empty()) {
+        let marks = |ways: &[Way<Account>]| {
+            BTreeSet::from_iter(ways.iter().flat_map(|way| &way.marks).copied())
+        };
+        if reach.violation.is_some() || (ways.is_empty() && !reach.ways.is_empty()) {
             self.unsettled.get_or_insert_default().extend(marks(&reach.ways));
             return Ok(());
         }
-// Some runs may come to rest, and others not.
-for &restless in marks(&reach.ways).difference(&marks(&ways)) {
- self.unsettled.get_or_insert_default().insert(restless);
-}
+        // Some runs may come to rest, and others not.
+        for &restless in marks(&reach.ways).difference(&marks(&ways)) {
+            self.unsettled.get_or_insert_default().insert(restless);
+        }
         let mut outcomes: BTreeMap<_, BTreeSet<_>> = BTreeMap::new();
         for Way { node, key, .. } in &ways {
             outcomes

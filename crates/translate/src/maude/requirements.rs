@@ -161,8 +161,12 @@ impl Writer<'_> {
                 format!("{states} : init")
             };
             let state = "{ REST:Configuration }";
-            let is_step = is_on_step.then(|| format!(" /\\ ({state} |= has-stayed) =/= true")).unwrap_or_default();
-out.line(format!("search [1] in {from} =>* {state} such that {state} |= {name}{is_step} ."));
+            let is_step = is_on_step
+                .then(|| format!(" /\\ ({state} |= has-stayed) =/= true"))
+                .unwrap_or_default();
+            out.line(format!(
+                "search [1] in {from} =>* {state} such that {state} |= {name}{is_step} ."
+            ));
         }
         out.lines(
             requirements

@@ -86,7 +86,9 @@ impl Writer<'_> {
         let matched = self.matching(condition, &[]);
         let state = self.configuration(|it| matched.slots.get(&it).cloned(), true);
         let (prefix, conditions) = matched.ending();
-        format!("{prefix}rl [stay] :\n    {state}\n => step(-1, stayed,\n    {state}){conditions} .")
+        format!(
+            "{prefix}rl [stay] :\n    {state}\n => step(-1, stayed,\n    {state}){conditions} ."
+        )
     }
 
     /// The objects that have one of these attributes. An open configuration may hold more.

@@ -104,9 +104,7 @@ impl Writer<'_> {
             return;
         }
         out.gap();
-        out.line(
-            "bool stopped;  /* The run has ended in a step that failed. */\n#ifdef LTL",
-        );
+        out.line("bool stopped;  /* The run has ended in a step that failed. */\n#ifdef LTL");
         for (bit, proposition) in claims.bits.iter().zip(&claims.runs.atoms) {
             let value = match proposition.atom {
                 Atom::Holds(term) => self.holds_at_first(term),

@@ -74,7 +74,8 @@ impl Writer<'_> {
             let rules: Vec<_> =
                 process.rules.iter().copied().filter(|&it| object_of(self, it) == object).collect();
             options.extend(
-                (!rules.is_empty()).then(|| option("started", &Section::write(self, object, &rules))),
+                (!rules.is_empty())
+                    .then(|| option("started", &Section::write(self, object, &rules))),
             );
         }
         options

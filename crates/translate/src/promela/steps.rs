@@ -24,7 +24,8 @@ const MOST_TRIES: Value = 1_024;
 pub(super) fn suits_spin(commands: &Commands, terms: &Terms) -> bool {
     commands.start.iter().chain(&commands.steps).all(|command| {
         let tries = terms.choices([command.guard]).into_iter().map(|it| it.count);
-        tries.fold(1, Value::saturating_mul) <= MOST_TRIES && terms.within(command.terms()).len() <= MOST_TERMS
+        tries.fold(1, Value::saturating_mul) <= MOST_TRIES
+            && terms.within(command.terms()).len() <= MOST_TERMS
     })
 }
 
@@ -51,7 +52,9 @@ impl Writer<'_> {
                 facts.into_iter().map(|it| self.printer.truth(terms, it).at(Level::Comparison));
             let is_start = self.frame.program.rules[command.rule].kind == RuleKind::Start;
             guards.push(
-                self.initial.is_none().then(|| if is_start { "!started" } else { "started" }.to_owned())
+                self.initial
+                    .is_none()
+                    .then(|| if is_start { "!started" } else { "started" }.to_owned())
                     .into_iter()
                     .chain(facts)
                     .collect::<Vec<_>>(),

@@ -173,11 +173,11 @@ impl<'a> Writer<'a> {
     }
 
     /// Some variables say what the last step did.
-fn observes(&self) -> bool {
-!self.frame.observed().is_empty()
-}
+    fn observes(&self) -> bool {
+        !self.frame.observed().is_empty()
+    }
 
-fn has_status(&self) -> bool {
+    fn has_status(&self) -> bool {
         self.starts > 0 || !self.violations.is_empty()
     }
 
@@ -194,7 +194,7 @@ fn has_status(&self) -> bool {
         };
         let slots = self.frame.stored().into_iter().chain(self.frame.observed());
         let mut lines: Vec<_> = slots.map(declare).collect();
-lines.extend(self.observes().then(|| "stayed : boolean;".to_owned()));
+        lines.extend(self.observes().then(|| "stayed : boolean;".to_owned()));
         if self.has_status() {
             let start = (self.starts > 0).then(|| ("starting".to_owned(), Meaning::Start));
             let broken =
@@ -264,7 +264,7 @@ lines.extend(self.observes().then(|| "stayed : boolean;".to_owned()));
         });
         let status = if self.starts > 0 { "status = starting" } else { "status = ok" };
         let equations = equations.chain(self.observes().then(|| "!stayed".to_owned()));
-conjunction(equations.chain(self.has_status().then(|| status.to_owned())))
+        conjunction(equations.chain(self.has_status().then(|| status.to_owned())))
     }
 
     /// Outside its guard a command's values may not fit, which NuSMV would refuse in an `ASSIGN`.
@@ -290,7 +290,7 @@ conjunction(equations.chain(self.has_status().then(|| status.to_owned())))
             out.line(update.replacen("= case", "= case\n  !observing : FALSE;", 1));
         }
         out.lines(self.observes().then_some("TRANS next(stayed) = (observing & step = stay)"));
-if self.has_status() {
+        if self.has_status() {
             let commands = self.commands.iter().enumerate();
             let changes = commands.filter_map(|(position, (name, it))| match it.outcome {
                 Err(violation) => Some((status(violation.check()), name)),

@@ -86,7 +86,8 @@ impl Writer<'_> {
     fn never(&mut self, term: TermId) -> String {
         let absent = self.frame.terms.not(term);
         let absent = self.printer.truth(&self.frame.terms, absent).0;
-        let premises = [(self.has_status(), "status = ok"), (self.frame.reads_step(term), "!stayed")];
+        let premises =
+            [(self.has_status(), "status = ok"), (self.frame.reads_step(term), "!stayed")];
         let premises: Vec<_> = premises.iter().filter(|it| it.0).map(|it| it.1).collect();
         if premises.is_empty() { absent } else { format!("{} -> {absent}", premises.join(" & ")) }
     }
@@ -107,7 +108,7 @@ impl Writer<'_> {
         if !is_safety && !self.violations.is_empty() {
             premises.push("G status = ok".to_owned());
         }
-        
+
         for duty in self.frame.duties().into_iter().filter(|it| it.is_strong && !is_safety) {
             let enabled = self.printer.truth(&self.frame.terms, duty.enabled).at(Level::Atom);
             let moves = self.takes(&duty.rules).unwrap_or("FALSE".to_owned());

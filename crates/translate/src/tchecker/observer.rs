@@ -202,21 +202,22 @@ impl Writer<'_> {
             let mut readings = vec![condition.map_or(("alarm", Terms::TRUE), |it| ("settle", it))];
             readings.extend(rest.zip(condition.map(|it| self.at_rest(it))));
             for (event, condition) in readings.into_iter().filter(|it| it.1 != Terms::FALSE) {
-let target = match (event, *target) {
-    ("pause", FOUND) => &*almost.get_or_insert_with(|| names.fresh(&format!("{} almost", watch.label))),
-    _ => &places[target],
-};
-                let edge = Edge::new(&places[source], target, event)
-                    .provided(self.guard(condition)?);
+                let target = match (event, *target) {
+                    ("pause", FOUND) => &*almost
+                        .get_or_insert_with(|| names.fresh(&format!("{} almost", watch.label))),
+                    _ => &places[target],
+                };
+                let edge =
+                    Edge::new(&places[source], target, event).provided(self.guard(condition)?);
                 process.edges.push(edge.provided(test).doing(restarts.then_some("stopwatch = 0")));
             }
         }
         // What is seen as a pause begins counts once time has passed, since it may be unable to.
-if let Some(almost) = almost {
-    process.locations.push(Location::new(&almost, Pace::Free));
-    process.edges.push(Edge::new(&almost, &watch.label, "alarm").provided(["paused >= 1"]));
-}
-if watch.kind == Kind::Unbounded && self.has_pauses {
+        if let Some(almost) = almost {
+            process.locations.push(Location::new(&almost, Pace::Free));
+            process.edges.push(Edge::new(&almost, &watch.label, "alarm").provided(["paused >= 1"]));
+        }
+        if watch.kind == Kind::Unbounded && self.has_pauses {
             process.edges.extend(places.values().map(|it| Edge::new(it, it, "pause")));
         }
         process.edges[first..]

@@ -24,7 +24,10 @@ fn answer<'r>(report: &'r Value, id: &str) -> &'r Value {
 #[test]
 fn the_texts_keep_the_names_and_the_transitions() {
     let folder = turnstile();
-    folder.write("turnstile.vsm", folder.read("turnstile.vsm") + "check opens: repeatedly gate in Unlocked\n");
+    folder.write(
+        "turnstile.vsm",
+        folder.read("turnstile.vsm") + "check opens: repeatedly gate in Unlocked\n",
+    );
     for target in TARGETS {
         let text = folder.run(&format!("export turnstile.vsm --to {target}")).exits(0).stdout;
         insta::assert_snapshot!(format!("turnstile.{target}"), text);
@@ -44,26 +47,39 @@ fn a_requirement_that_a_target_cannot_say_is_listed_twice() {
 
 #[test]
 fn time_is_refused_and_no_file_is_left() {
-    let folder = Folder::with(&[("t.vsm", "machine M {\ninitial -> A\nstate A\nA -> A : after(2)\n}")]);
+    let folder =
+        Folder::with(&[("t.vsm", "machine M {\ninitial -> A\nstate A\nA -> A : after(2)\n}")]);
     for target in TARGETS {
-        folder.run(&format!("export t.vsm --to {target} -o out")).exits(2).says("`after` needs time");
+        folder
+            .run(&format!("export t.vsm --to {target} -o out"))
+            .exits(2)
+            .says("`after` needs time");
         assert!(!folder.path().join("out").exists());
     }
 }
 
 #[test]
 fn numbers_past_those_of_c_are_refused() {
-    let text = "machine M {\nvar x: 0..99999\ninitial -> A\nstate A { on when(x * x > 7) / x = 0 }\n}";
+    let text =
+        "machine M {\nvar x: 0..99999\ninitial -> A\nstate A { on when(x * x > 7) / x = 0 }\n}";
     for target in ["promela", "smv"] {
-        Folder::with(&[("m.vsm", text)]).run(&format!("export m.vsm --to {target}")).exits(2).says("narrower types");
+        Folder::with(&[("m.vsm", text)])
+            .run(&format!("export m.vsm --to {target}"))
+            .exits(2)
+            .says("narrower types");
     }
 }
 
 #[test]
 fn a_missing_tool_gets_a_cure() {
     let folder = turnstile();
-    for (target, cure) in TARGETS.into_iter().zip(["apt-get install spin", "pip install pynusmv", "apt-get install maude"]) {
-        let mut command = command(folder.path(), &["validate", "turnstile.vsm", "--against", target]);
+    for (target, cure) in TARGETS.into_iter().zip([
+        "apt-get install spin",
+        "pip install pynusmv",
+        "apt-get install maude",
+    ]) {
+        let mut command =
+            command(folder.path(), &["validate", "turnstile.vsm", "--against", target]);
         for tool in ["SPIN", "NUSMV", "PYNUSMV", "MAUDE"] {
             command.env(format!("VERISTATE_{tool}"), folder.path().join("absent"));
         }
@@ -79,14 +95,19 @@ fn the_tools_give_our_verdicts_and_counts() {
         let (mut agreed, mut refused) = (0, Vec::new());
         for model in &models {
             let run = model.run("validate", &format!("--against {target} --format json"));
-            if run.stdout.contains("needs time") || run.stdout.contains("\"id\":\"orthogonality\",\"status\"") {
+            if run.stdout.contains("needs time")
+                || run.stdout.contains("\"id\":\"orthogonality\",\"status\"")
+            {
                 continue;
             } else if target != "promela" && run.stdout.contains("so it cannot be written") {
                 refused.push(model.to_string());
                 continue;
             }
             let report = run.json();
-            assert!(report["result"] == "agrees" && report["states"]["text"].is_u64(), "{model}: {run}");
+            assert!(
+                report["result"] == "agrees" && report["states"]["text"].is_u64(),
+                "{model}: {run}"
+            );
             agreed += 1;
         }
         eprintln!("{target}: {agreed} agree; refused: {refused:?}");
@@ -97,10 +118,17 @@ fn the_tools_give_our_verdicts_and_counts() {
 #[test]
 #[ignore = "needs SPIN, NuSMV and Maude"]
 fn each_form_keeps_its_verdict_and_each_run_is_replayed() {
-    for (target, fairness) in [("promela", "strong"), ("smv", "weak"), ("maude", "weak"), ("maude", "strong")] {
-        let line = format!("validate {MODELS}/every-form.vsm --against {target} --option fairness={fairness}");
+    for (target, fairness) in
+        [("promela", "strong"), ("smv", "weak"), ("maude", "weak"), ("maude", "strong")]
+    {
+        let line = format!(
+            "validate {MODELS}/every-form.vsm --against {target} --option fairness={fairness}"
+        );
         let report = run(&format!("{line} --format json")).exits(0).json();
-        assert_eq!(answer(&report, "seen")["text"], if fairness == "weak" { "violated" } else { "holds" });
+        assert_eq!(
+            answer(&report, "seen")["text"],
+            if fairness == "weak" { "violated" } else { "holds" }
+        );
         assert!(answer(&report, "lit")["trace"]["loop_start"].is_u64(), "{line}: {report}");
         let steps = answer(&report, "range")["trace"]["steps"].as_array().unwrap();
         assert_eq!(steps.last().unwrap()["event"], "poke", "{line}");
@@ -111,7 +139,9 @@ fn each_form_keeps_its_verdict_and_each_run_is_replayed() {
 #[ignore = "needs SPIN, NuSMV and Maude"]
 fn awkward_names_are_made_safe() {
     for target in TARGETS {
-        run(&format!("validate {MODELS}/awkward-names.vsm --against {target}")).exits(0).says("agrees");
+        run(&format!("validate {MODELS}/awkward-names.vsm --against {target}"))
+            .exits(0)
+            .says("agrees");
     }
 }
 
@@ -119,14 +149,17 @@ fn awkward_names_are_made_safe() {
 #[ignore = "needs SPIN"]
 fn a_step_that_is_no_command_is_sequential_code() {
     run(&format!("export {MODELS}/long-loop.vsm --to smv")).exits(2).says("--to promela");
-    let report = run(&format!("validate {MODELS}/long-loop.vsm --against promela --format json")).exits(0).json();
+    let report = run(&format!("validate {MODELS}/long-loop.vsm --against promela --format json"))
+        .exits(0)
+        .json();
     assert_eq!(answer(&report, "livelock")["text"], "violated");
 }
 
 #[test]
 #[ignore = "needs SPIN, NuSMV and Maude"]
 fn a_damaged_text_differs_with_a_run() {
-    let (lacks, has_more) = ("the model has a step that the text lacks", "the text has a step that the model lacks");
+    let (lacks, has_more) =
+        ("the model has a step that the text lacks", "the text has a step that the model lacks");
     let damages = [
         ("promela", "gate_credit < 3", "gate_credit < 2", lacks),
         ("promela", "gate_credit > 1", "!(gate_credit > 1)", has_more),
@@ -136,16 +169,26 @@ fn a_damaged_text_differs_with_a_run() {
         ("smv", "gate_state = Locked;", "FALSE;", lacks),
         ("maude", "GATE-CREDIT < 3", "GATE-CREDIT < 2", lacks),
         ("maude", "GATE-CREDIT < 3", "GATE-CREDIT < 4", has_more),
-        ("maude", "gate-state : Unlocked, gate-credit : 1,", "gate-state : Locked, gate-credit : 1,", lacks),
+        (
+            "maude",
+            "gate-state : Unlocked, gate-credit : 1,",
+            "gate-state : Locked, gate-credit : 1,",
+            lacks,
+        ),
     ];
     let folder = turnstile();
     for (target, sound, damaged, message) in damages {
         let text = folder.run(&format!("export turnstile.vsm --to {target}")).stdout;
         assert!(text.contains(sound), "{sound} in {text}");
         folder.write("damaged", text.replace(sound, damaged));
-        let run = folder.run(&format!("validate turnstile.vsm --against {target} --with damaged --format json"));
+        let run = folder.run(&format!(
+            "validate turnstile.vsm --against {target} --with damaged --format json"
+        ));
         let report = run.exits(1).json();
-        assert!(report["difference"]["message"].as_str().unwrap().contains(message), "{damaged}: {report}");
+        assert!(
+            report["difference"]["message"].as_str().unwrap().contains(message),
+            "{damaged}: {report}"
+        );
         assert!(report["difference"]["trace"]["steps"].is_array(), "{damaged}: {report}");
     }
 }
@@ -157,14 +200,18 @@ fn a_text_that_its_tool_cannot_read_is_refused() {
     for target in TARGETS {
         let text = folder.run(&format!("export turnstile.vsm --to {target}")).stdout;
         folder.write("broken", text.replace(" < 3", " < < 3"));
-        folder.run(&format!("validate turnstile.vsm --against {target} --with broken")).exits(2).says("does not take `broken`");
+        folder
+            .run(&format!("validate turnstile.vsm --against {target} --with broken"))
+            .exits(2)
+            .says("does not take `broken`");
     }
 }
 
 #[test]
 #[ignore = "needs SPIN"]
 fn a_text_from_elsewhere_is_judged_by_its_count() {
-    let line = "validate bench/philosophers.vsm --against promela --with bench/promela/philosophers.pml";
+    let line =
+        "validate bench/philosophers.vsm --against promela --with bench/promela/philosophers.pml";
     run(&format!("{line} -D N=3")).exits(1).says("and the text 28,894 states");
 }
 
@@ -188,10 +235,23 @@ fn maude_decides_orthogonality() {
     ];
     for (text, is_orthogonal) in cases {
         let folder = Folder::with(&[("m.vsm", &text)]);
-        assert_eq!(folder.run("check m.vsm --format json").findings().contains(&"error orthogonality".into()), !is_orthogonal);
+        assert_eq!(
+            folder
+                .run("check m.vsm --format json")
+                .findings()
+                .contains(&"error orthogonality".into()),
+            !is_orthogonal
+        );
         folder.run("export m.vsm --to maude -o m.maude").exits(0);
-        let said = Command::new("maude").args(["-batch", "-no-banner"]).arg(folder.path().join("m.maude")).output();
+        let said = Command::new("maude")
+            .args(["-batch", "-no-banner"])
+            .arg(folder.path().join("m.maude"))
+            .output();
         let said = Run::from(said.unwrap());
-        assert!(said.stdout.contains(&format!("result Bool: {is_orthogonal}")) && said.stderr.is_empty(), "{said}");
+        assert!(
+            said.stdout.contains(&format!("result Bool: {is_orthogonal}"))
+                && said.stderr.is_empty(),
+            "{said}"
+        );
     }
 }

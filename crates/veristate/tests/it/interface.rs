@@ -46,7 +46,8 @@ fn outline(mut item: Item, inner: &[String]) -> Option<Item> {
         Item::Struct(it) if is_public(&it.vis) => {
             keep_promises(&mut it.attrs);
             if let Fields::Named(fields) = &mut it.fields {
-                fields.named = fields.named.iter().filter(|it| is_public(&it.vis)).cloned().collect();
+                fields.named =
+                    fields.named.iter().filter(|it| is_public(&it.vis)).cloned().collect();
             }
             it.fields.iter_mut().for_each(|field| field.attrs.clear());
         }

@@ -17,6 +17,7 @@ mod interface;
 mod limits;
 mod lock_step;
 mod lsp;
+#[cfg(unix)]
 mod manual;
 mod monitor;
 mod program;

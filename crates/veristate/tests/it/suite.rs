@@ -83,9 +83,10 @@ machine M {
         reasons(model),
         [r#"12 "Poked -> Busy": "race""#, r#"13 "Idle -> Poked": "unreachable""#]
     );
-    let restless = model.replace("Idle -> Poked : poke [n == 1]", "state Spin\n Idle -> Spin : go\n Spin -> Spin");
-assert_eq!(reasons(&restless)[1], r#"14 "Idle -> Spin": "unsettled""#);
-let overflowing = model.replace("[n == 1]", "/ n = n + 2");
+    let restless = model
+        .replace("Idle -> Poked : poke [n == 1]", "state Spin\n Idle -> Spin : go\n Spin -> Spin");
+    assert_eq!(reasons(&restless)[1], r#"14 "Idle -> Spin": "unsettled""#);
+    let overflowing = model.replace("[n == 1]", "/ n = n + 2");
     assert_eq!(reasons(&overflowing)[1], r#"13 "Idle -> Poked": "unsettled""#);
 }
 

@@ -34,7 +34,10 @@ const CLAIMS: [[&str; 2]; 13] = [
     ["in Heating leads to fired Done within 3", "in Hot leads to fired Done within 20"],
     ["fired Done leads to in Cooling not before 7", "fired Done leads to in Cooling not before 8"],
     ["reachable in Cooling within 10", "reachable in Cooling within 9"],
-    ["reachable (in Hot and not (fired Done)) within 2", "reachable (in Hot and not (fired Done)) within 1"],
+    [
+        "reachable (in Hot and not (fired Done)) within 2",
+        "reachable (in Hot and not (fired Done)) within 1",
+    ],
     ["eventually in Cold within 0", "eventually in Hot within 100"],
     ["never (in Heating and received beat)", "never (in Hot and received beat)"],
     ["reachable (in Cold and beats == 1)", "reachable (in Heating and sent beat)"],

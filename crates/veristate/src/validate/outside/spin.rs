@@ -123,7 +123,7 @@ impl<'a> Spin<'a> {
         let Some(number) = number(&text) else { return Ok(Lasso::default()) };
         self.search(depth, &[&format!("-c{number}")])?;
         // Without `-A`, the replay ends at the first assertion that fails on the way.
-let mut lasso = self.trail(&["-A"])?;
+        let mut lasso = self.trail(&["-A"])?;
         let flag = message.strip_prefix(FAILED).filter(|flag| {
             self.map
                 .entries
