@@ -14,8 +14,10 @@ pub struct Fairness<'a> {
     pub duty_of_group: Vec<Option<usize>>,
     pub duties: Vec<Strength>,
     /// A fair run passes packed states that this accepts, again and again.
-    pub progress: Option<&'a dyn Fn(&[u64]) -> bool>,
+    pub progress: Option<Accepts<'a>>,
 }
+
+type Accepts<'a> = &'a dyn Fn(&[u64]) -> bool;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Strength {

@@ -8,7 +8,7 @@ use veristate_scenario::Event;
 use crate::words;
 
 #[derive(Clone, Copy)]
-pub struct Events<'a> {
+pub(crate) struct Events<'a> {
     pub scenario: &'a Scenario,
     /// `None` where names are mere text.
     pub model: Option<&'a CheckedModel>,
@@ -18,7 +18,7 @@ pub struct Events<'a> {
 
 impl Events<'_> {
     /// Such as "`atm` sends `verify(true)` to `bank`".
-    pub fn clause(&self, event: &Event) -> String {
+    pub(crate) fn clause(&self, event: &Event) -> String {
         let (channel, quote) = (&self.scenario.channels[event.channel], self.quote);
         let (own, verb, preposition, other) = match event.end {
             MessageEnd::Sending => (&channel.sender, "sends", "to", &channel.receiver),

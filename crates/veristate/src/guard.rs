@@ -8,7 +8,10 @@ use crate::{Remark, Report};
 const STACK_BYTES: usize = 256 << 20;
 
 /// Does `work` on a thread with a large stack. A panic becomes a report on `file`.
-pub fn guarded<T: Send>(file: &str, work: impl FnOnce() -> T + Send) -> Result<T, Box<Report>> {
+pub(crate) fn guarded<T: Send>(
+    file: &str,
+    work: impl FnOnce() -> T + Send,
+) -> Result<T, Box<Report>> {
     let refused = |remark| Box::new(Report::invalid(file, remark));
     thread::scope(|scope| {
         let thread = thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work);
@@ -23,7 +26,7 @@ pub fn guarded<T: Send>(file: &str, work: impl FnOnce() -> T + Send) -> Result<T
     })
 }
 
-pub fn internal_error(what: &str) -> Remark {
+pub(crate) fn internal_error(what: &str) -> Remark {
     Remark::new(format!("internal error: {what}"))
         .with_hint("this is a bug in veristate, and says nothing of the model; please report it")
 }

@@ -12,7 +12,7 @@ use veristate_model::run::{self, Message, Snapshot, Violation};
 use crate::load::Places;
 use crate::{Cause, Fired, Step, Time, Trace, Value};
 
-pub struct Narrator<'a> {
+pub(crate) struct Narrator<'a> {
     pub model: &'a CheckedModel,
     pub places: &'a Places,
     /// The signals that stand for "at some later moment", which the author never wrote.
@@ -20,20 +20,20 @@ pub struct Narrator<'a> {
 }
 
 impl<'a> Narrator<'a> {
-    pub fn new(model: &'a CheckedModel, places: &'a Places, invented: &'a [String]) -> Self {
+    pub(crate) fn new(model: &'a CheckedModel, places: &'a Places, invented: &'a [String]) -> Self {
         Self { model, places, invented: invented.iter().map(String::as_str).collect() }
     }
 
-    pub fn several_objects(&self) -> bool {
+    pub(crate) fn several_objects(&self) -> bool {
         self.model.objects.len() > 1
     }
 
-    pub fn is_invented(&self, event: EventId) -> bool {
+    pub(crate) fn is_invented(&self, event: EventId) -> bool {
         self.invented.contains(self.model.events[event].name.as_str())
     }
 
     /// A vertex by its dotted path, which starts with its object if there are several.
-    pub fn vertex(&self, vertex: VertexId) -> String {
+    pub(crate) fn vertex(&self, vertex: VertexId) -> String {
         let path = self.model.path(vertex);
         let object = &self.model.objects[self.model.vertices[vertex].object].name;
         match path.strip_prefix(&format!("{object}.")) {
@@ -42,7 +42,7 @@ impl<'a> Narrator<'a> {
         }
     }
 
-    pub fn variable(&self, variable: VariableId) -> String {
+    pub(crate) fn variable(&self, variable: VariableId) -> String {
         let checked::Variable { owner, name, .. } = &self.model.variables[variable];
         match *owner {
             Some(object) => format!("{}.{name}", self.model.objects[object].name),
@@ -50,7 +50,7 @@ impl<'a> Narrator<'a> {
         }
     }
 
-    pub fn message(&self, message: &Message) -> String {
+    pub(crate) fn message(&self, message: &Message) -> String {
         let event = &self.model.events[message.event];
         if message.arguments.is_empty() {
             return event.name.clone();
@@ -62,7 +62,7 @@ impl<'a> Narrator<'a> {
     }
 
     /// An event for an object, as `--send` spells it. With no `arguments`, each is `_`.
-    pub fn delivery(
+    pub(crate) fn delivery(
         &self,
         object: ObjectId,
         event: EventId,
@@ -83,14 +83,14 @@ impl<'a> Narrator<'a> {
     }
 
     /// The arrow with no trigger that an invented signal stands for.
-    pub fn later_arrow(&self, object: ObjectId, event: EventId) -> Option<&'a str> {
+    pub(crate) fn later_arrow(&self, object: ObjectId, event: EventId) -> Option<&'a str> {
         let is_its = |trigger: &Trigger| matches!(trigger, Trigger::Event(it) if *it == event);
         let mut own = self.model.transitions.values().filter(|it| it.object == object);
         let arrow = own.find(|it| self.is_invented(event) && it.triggers.iter().any(is_its));
         arrow.map(|it| it.subject.as_str())
     }
 
-    pub fn value(&self, ty: &Type, value: checked::Value) -> Value {
+    pub(crate) fn value(&self, ty: &Type, value: checked::Value) -> Value {
         match ty {
             Type::Bool => Value::Bool(value != 0),
             Type::Range(..) => Value::Number(value),
@@ -99,7 +99,7 @@ impl<'a> Narrator<'a> {
     }
 
     /// The active states that have no active state inside them.
-    pub fn leaf_states(&self, snapshot: &Snapshot) -> Vec<VertexId> {
+    pub(crate) fn leaf_states(&self, snapshot: &Snapshot) -> Vec<VertexId> {
         let active = snapshot.active.iter().copied();
         let parents: BTreeSet<_> =
             active.clone().map(|it| self.model.vertices[it].parent).collect();
@@ -107,7 +107,7 @@ impl<'a> Narrator<'a> {
     }
 
     /// Their paths, sorted.
-    pub fn leaves(&self, snapshot: &Snapshot) -> Vec<String> {
+    pub(crate) fn leaves(&self, snapshot: &Snapshot) -> Vec<String> {
         let leaves = self.leaf_states(snapshot).into_iter();
         let mut paths: Vec<String> = leaves.map(|vertex| self.model.path(vertex)).collect();
         paths.sort();
@@ -115,7 +115,7 @@ impl<'a> Narrator<'a> {
     }
 
     /// The variables for which `wanted` is true, with their values.
-    pub fn variables(
+    pub(crate) fn variables(
         &self,
         snapshot: &Snapshot,
         wanted: impl Fn(VariableId) -> bool,
@@ -125,7 +125,7 @@ impl<'a> Narrator<'a> {
         snapshot.variables.iter().filter(|&(id, _)| wanted(id)).map(entry).collect()
     }
 
-    pub fn pools(&self, snapshot: &Snapshot) -> BTreeMap<String, Vec<String>> {
+    pub(crate) fn pools(&self, snapshot: &Snapshot) -> BTreeMap<String, Vec<String>> {
         let entry = |(object, pool): (_, &Vec<Message>)| {
             let events = pool.iter().map(|message| self.message(message));
             (self.model.objects[object].name.clone(), events.collect())
@@ -133,7 +133,7 @@ impl<'a> Narrator<'a> {
         snapshot.pools.iter().filter(|(_, pool)| !pool.is_empty()).map(entry).collect()
     }
 
-    pub fn trace(&self, trace: &veristate_decide::Trace) -> Trace {
+    pub(crate) fn trace(&self, trace: &veristate_decide::Trace) -> Trace {
         let before = std::iter::once(&trace.start).chain(&trace.steps).map(|step| &step.after);
         let steps =
             trace.steps.iter().zip(before).map(|(step, before)| self.step(step, Some(before)));
@@ -150,12 +150,12 @@ impl<'a> Narrator<'a> {
     }
 
     /// `None` in a model with no time.
-    pub fn time(&self, elapsed: i64) -> Option<Time> {
+    pub(crate) fn time(&self, elapsed: i64) -> Option<Time> {
         self.model.has_time().then(|| Time { elapsed, words: self.model.show_time(elapsed) })
     }
 
     /// `before` is `None` for the start, when the variables have their declared values.
-    pub fn step(&self, step: &TraceStep, before: Option<&Snapshot>) -> Step {
+    pub(crate) fn step(&self, step: &TraceStep, before: Option<&Snapshot>) -> Step {
         let TraceStep { story, after, .. } = step;
         let earlier = |id| before.map_or(self.model.variables[id].initial, |it| it.variables[id]);
         let event = story.received.as_ref().filter(|message| !self.is_invented(message.event));
@@ -217,7 +217,7 @@ impl<'a> Narrator<'a> {
     }
 }
 
-pub fn broken_check(violation: Violation) -> BuiltIn {
+pub(crate) fn broken_check(violation: Violation) -> BuiltIn {
     match violation {
         Violation::QueueOverflow(..) => BuiltIn::QueueOverflow,
         Violation::Assertion(_) => BuiltIn::Assertion,

@@ -6,13 +6,13 @@ use std::fmt::Display;
 const LISTED: usize = 6;
 
 /// `1 state`, `12,000 states`.
-pub fn count(number: impl TryInto<u64>, noun: &str) -> String {
+pub(crate) fn count(number: impl TryInto<u64>, noun: &str) -> String {
     let number = number.try_into().unwrap_or(u64::MAX);
     format!("{} {noun}{}", indicatif::HumanCount(number), if number == 1 { "" } else { "s" })
 }
 
 /// `a, b and c`, with a count in place of the end of a long list.
-pub fn list(items: impl IntoIterator<Item = impl Display>, conjunction: &str) -> String {
+pub(crate) fn list(items: impl IntoIterator<Item = impl Display>, conjunction: &str) -> String {
     let mut items: Vec<String> = items.into_iter().map(|item| item.to_string()).collect();
     if items.len() > LISTED + 1 {
         let rest = items.drain(LISTED..).count();
@@ -26,23 +26,23 @@ pub fn list(items: impl IntoIterator<Item = impl Display>, conjunction: &str) ->
 }
 
 /// A [`list`] of names in backticks.
-pub fn names(items: impl IntoIterator<Item = impl Display>, conjunction: &str) -> String {
+pub(crate) fn names(items: impl IntoIterator<Item = impl Display>, conjunction: &str) -> String {
     list(items.into_iter().map(|item| format!("`{item}`")), conjunction)
 }
 
 /// `text` with one space for each run of white space.
-pub fn one_line(text: &str) -> String {
+pub(crate) fn one_line(text: &str) -> String {
     text.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
 /// Each item once, in the order of its first appearance.
-pub fn distinct<T: Ord + Clone>(items: impl IntoIterator<Item = T>) -> Vec<T> {
+pub(crate) fn distinct<T: Ord + Clone>(items: impl IntoIterator<Item = T>) -> Vec<T> {
     let mut seen = std::collections::BTreeSet::new();
     items.into_iter().filter(|item| seen.insert(item.clone())).collect()
 }
 
 /// `text` without the parentheses that enclose all of it.
-pub fn without_outer_parentheses(text: &str) -> &str {
+pub(crate) fn without_outer_parentheses(text: &str) -> &str {
     let never_closes_early = |inner: &&str| {
         let depth = |depth: u32, letter| match letter {
             '(' => Some(depth + 1),
@@ -56,7 +56,7 @@ pub fn without_outer_parentheses(text: &str) -> &str {
 }
 
 /// `text` with `replacement` wherever `word` stands as a name of its own, and not after a dot.
-pub fn with_word_replaced(text: &str, word: &str, replacement: &str) -> String {
+pub(crate) fn with_word_replaced(text: &str, word: &str, replacement: &str) -> String {
     let is_letter = |it: char| it.is_alphanumeric() || it == '_';
     let (mut replaced, mut done) = (String::new(), 0);
     for (at, _) in text.match_indices(word) {

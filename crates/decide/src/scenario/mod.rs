@@ -133,7 +133,7 @@ fn decide(outer: &Context, claim: Claim, most: u64) -> Result<Option<Verdict>, H
 
 /// How many rounds of a loop one lifeline may be ahead of another.
 pub fn lag(model: &CheckedModel) -> usize {
-    let pools: usize = model.objects.values().map(|it| it.queue as usize).sum();
+    let pools: usize = model.objects.values().map(|it| it.queue).sum();
     model.options.lag.map_or(pools + 1, |lag| lag as usize)
 }
 

@@ -27,7 +27,7 @@ const HASH_BYTES: u64 = 32;
 const SHORTEST_GAP: Duration = Duration::from_millis(200);
 const WORK_FOR_A_SAVE: u32 = 10;
 
-pub struct Folder<'a> {
+pub(super) struct Folder<'a> {
     pub path: &'a Path,
     pub digest: [u8; 32],
     pub every: Option<Duration>,

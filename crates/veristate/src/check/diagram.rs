@@ -19,7 +19,7 @@ use crate::{
 };
 
 /// Adds the diagram at `index` to `report`. The file's time limit has run since `started`.
-pub fn check(
+pub(super) fn check(
     input: &Input,
     index: usize,
     options: &Options,

@@ -10,7 +10,7 @@ use super::results::{id, usual_severity};
 use crate::narrate::Narrator;
 use crate::{Growth, Monitor, Progress, Reduction, Search, Severity, Stopped};
 
-pub fn settings(model: &CheckedModel, policy: &Policy) -> Settings {
+pub(crate) fn settings(model: &CheckedModel, policy: &Policy) -> Settings {
     let options = policy.options;
     let severity = |check| policy.severity(id(model, check), usual_severity(check));
     let requirements = model.requirements.ids().map(Check::Requirement);
@@ -33,7 +33,7 @@ pub fn settings(model: &CheckedModel, policy: &Policy) -> Settings {
 }
 
 /// Calls `work` with the means to tell `monitor` of a search at `site`.
-pub fn watched<T>(monitor: &Monitor, site: Site, work: impl FnOnce(Watch) -> T) -> T {
+pub(crate) fn watched<T>(monitor: &Monitor, site: Site, work: impl FnOnce(Watch) -> T) -> T {
     let progress = monitor.on_progress.as_ref().map(|tell| {
         move |decide::Progress { states, depth, bytes, .. }| tell(Progress { states, depth, bytes })
     });
@@ -41,7 +41,7 @@ pub fn watched<T>(monitor: &Monitor, site: Site, work: impl FnOnce(Watch) -> T) 
     work(Watch { progress, interrupt: Some(&monitor.cancelled), site })
 }
 
-pub fn search(search: &decide::Search, time: Duration, narrator: &Narrator) -> Search {
+pub(crate) fn search(search: &decide::Search, time: Duration, narrator: &Narrator) -> Search {
     let reduction = |reduction: &decide::Reduction| match reduction {
         decide::Reduction::PartialOrder => Reduction::PartialOrder,
         decide::Reduction::Symmetry => Reduction::Symmetry,
@@ -60,7 +60,7 @@ pub fn search(search: &decide::Search, time: Duration, narrator: &Narrator) -> S
     }
 }
 
-pub fn stopped(limit: Limit) -> Stopped {
+pub(crate) fn stopped(limit: Limit) -> Stopped {
     match limit {
         Limit::Memory => Stopped::Memory,
         Limit::Timeout => Stopped::Timeout,

@@ -9,7 +9,7 @@ use super::wording::Writer;
 use crate::{Remark, words};
 
 impl Writer<'_> {
-    pub fn unreachable(&self, state: VertexId) -> Remark {
+    pub(crate) fn unreachable(&self, state: VertexId) -> Remark {
         let remark = Remark::new(format!("no run enters `{}`", self.drawn_name(state)));
         let ways_in =
             self.model.vertices[state].incoming.iter().map(|&id| &self.model.transitions[id]);
@@ -27,7 +27,7 @@ impl Writer<'_> {
         }
     }
 
-    pub fn dead_transition(&self, id: TransitionId) -> Remark {
+    pub(crate) fn dead_transition(&self, id: TransitionId) -> Remark {
         let transition = &self.model.transitions[id];
         let remark = Remark::new(format!("no run fires `{}`", transition.subject));
         if let Some(winner) = self.always_first(transition) {

@@ -4,10 +4,10 @@ mod batch;
 mod broken;
 mod checkpoint;
 mod diagram;
-pub mod effort;
+pub(crate) mod effort;
 mod missed;
 mod policy;
-pub mod results;
+pub(crate) mod results;
 mod scenario;
 mod sentence;
 mod slips;
@@ -23,9 +23,9 @@ use std::sync::Arc;
 use std::time::Instant;
 
 pub use batch::check_paths;
-pub use policy::{Policy, WARNINGS, contradictions, family};
-pub use scenario::SCENARIO_PROSE;
-pub use sentence::{Speaker, condition_text};
+pub(crate) use policy::{Policy, WARNINGS, contradictions, family};
+pub(crate) use scenario::SCENARIO_PROSE;
+pub(crate) use sentence::{Speaker, condition_text};
 pub use summary::Summary;
 use veristate_read::files::{DiskFiles, Files, MemoryFiles};
 
@@ -34,11 +34,11 @@ use crate::load::{Declared, Input};
 use crate::{Diagnostic, Options, Report, Script};
 
 /// The kind of assumption that takes a state with no way out as meant.
-pub const INTENDED_END: &str = "intended-end";
+pub(crate) const INTENDED_END: &str = "intended-end";
 /// The kind of assumption that leaves out what follows a violation that is not checked.
-pub const RUNS_CUT_OFF: &str = "runs-cut-off";
+pub(crate) const RUNS_CUT_OFF: &str = "runs-cut-off";
 /// The kind of assumption that takes two triggers one letter apart as different.
-pub const SIMILAR_TRIGGERS: &str = "similar-triggers";
+pub(crate) const SIMILAR_TRIGGERS: &str = "similar-triggers";
 
 /// Checks every diagram in a file.
 pub fn check_file(path: impl AsRef<Path>, options: &Options) -> Report {
@@ -63,7 +63,7 @@ fn check_named(path: &Path, files: &(dyn Files + Sync), options: &Options) -> Re
     checked.flatten().unwrap_or_else(|report| *report)
 }
 
-pub fn check_input(input: &Arc<Input>, options: &Options, started: Instant) -> Report {
+pub(crate) fn check_input(input: &Arc<Input>, options: &Options, started: Instant) -> Report {
     let mut report = Report { input: Some(input.clone()), ..input.report() };
     for index in 0..input.diagrams.len() {
         diagram::check(input, index, options, started, &mut report);

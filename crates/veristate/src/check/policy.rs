@@ -10,9 +10,9 @@
 use crate::{Options, Remark, Severity};
 
 /// The id that stands for every warning.
-pub const WARNINGS: &str = "warnings";
+pub(crate) const WARNINGS: &str = "warnings";
 
-pub struct Policy<'a> {
+pub(crate) struct Policy<'a> {
     pub options: &'a Options,
     pub allowed_in_comments: Vec<String>,
     pub denied_in_comments: Vec<String>,
@@ -20,7 +20,7 @@ pub struct Policy<'a> {
 
 impl Policy<'_> {
     /// The severity of `id`, which would be `usual` if nothing were said. `None` leaves it out.
-    pub fn severity(&self, id: &str, usual: Severity) -> Option<Severity> {
+    pub(crate) fn severity(&self, id: &str, usual: Severity) -> Option<Severity> {
         let Options { only, allow, deny, .. } = self.options;
         let all_warnings = |ids: &[String]| usual == Severity::Warning && includes(ids, WARNINGS);
         let denied = all_warnings(deny) || all_warnings(&self.denied_in_comments);
@@ -45,14 +45,14 @@ impl Policy<'_> {
     }
 
     /// Whether `id` is asked for by name.
-    pub fn insists_on(&self, id: &str) -> bool {
+    pub(crate) fn insists_on(&self, id: &str) -> bool {
         includes(&self.options.only, id)
             || self.severity(id, Severity::Warning) == Some(Severity::Error)
     }
 }
 
 /// An id that is both asked for and allowed has no safe reading.
-pub fn contradictions(options: &Options) -> impl Iterator<Item = Remark> {
+pub(crate) fn contradictions(options: &Options) -> impl Iterator<Item = Remark> {
     let asked = [("--only", &options.only), ("--deny", &options.deny)];
     asked.into_iter().flat_map(move |(flag, ids)| {
         ids.iter().filter(|id| includes(&options.allow, id)).map(move |id| {
@@ -63,7 +63,7 @@ pub fn contradictions(options: &Options) -> impl Iterator<Item = Remark> {
 }
 
 /// The name that `served[2]` shares with the other requirements of its family.
-pub fn family(id: &str) -> &str {
+pub(crate) fn family(id: &str) -> &str {
     id.split_once('[').map_or(id, |(family, _)| family)
 }
 

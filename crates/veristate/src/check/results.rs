@@ -14,7 +14,7 @@ use super::sentence::Speaker;
 use super::wording::Writer;
 use crate::{CheckResult, Remark, Severity, Status, words};
 
-pub fn of(outcome: &Outcome, writer: &Writer, policy: &Policy) -> Vec<CheckResult> {
+pub(crate) fn of(outcome: &Outcome, writer: &Writer, policy: &Policy) -> Vec<CheckResult> {
     let decided = outcome.findings.iter().filter_map(|it| Some((it, result(it, writer, policy)?)));
     let (findings, mut results): (Vec<&Finding>, Vec<CheckResult>) = decided.unzip();
     fold_consequences(&findings, &mut results, writer.narrator.model);
@@ -25,14 +25,14 @@ pub fn of(outcome: &Outcome, writer: &Writer, policy: &Policy) -> Vec<CheckResul
     results
 }
 
-pub fn id(model: &CheckedModel, check: Check) -> &str {
+pub(crate) fn id(model: &CheckedModel, check: Check) -> &str {
     match check {
         Check::BuiltIn(check) => check.id(),
         Check::Requirement(requirement) => &model.requirements[requirement].name,
     }
 }
 
-pub fn usual_severity(check: Check) -> Severity {
+pub(crate) fn usual_severity(check: Check) -> Severity {
     match check {
         Check::BuiltIn(check) if !check.is_error() => Severity::Warning,
         _ => Severity::Error,

@@ -12,13 +12,13 @@ use crate::narrate::Narrator;
 use crate::{Assumption, Related, Remark, words};
 
 /// The kind of the assumptions on a diagram's words.
-pub const SCENARIO_PROSE: &str = "scenario-prose";
+pub(crate) const SCENARIO_PROSE: &str = "scenario-prose";
 
 /// How many of the events that were expected a message names.
 const EXPECTED: usize = 3;
 
 /// What the requirement asks for, and whether that is of fair runs.
-pub fn claim(scenario: &Scenario, modality: Modality) -> (String, bool) {
+pub(super) fn claim(scenario: &Scenario, modality: Modality) -> (String, bool) {
     let name = &scenario.name;
     let has = |wanted: fn(&Fragment) -> bool| scenario.fragments.iter().any(|it| it.has(wanted));
     let has_neg = has(|it| matches!(it, Fragment::Neg(..)));
@@ -41,7 +41,7 @@ pub fn claim(scenario: &Scenario, modality: Modality) -> (String, bool) {
 }
 
 /// The words in the diagram of a requirement that its verdict does not rest on.
-pub fn prose(requirement: &Requirement, narrator: &Narrator) -> Vec<Assumption> {
+pub(super) fn prose(requirement: &Requirement, narrator: &Narrator) -> Vec<Assumption> {
     let Property::Scenario(scenario, _) = &requirement.property else { return Vec::new() };
     let assumptions = scenario.prose.iter().map(|prose| {
         let gist = match prose.kind {
@@ -67,14 +67,14 @@ pub(super) struct Teller<'a> {
 }
 
 impl<'a> Teller<'a> {
-    pub fn new(writer: &'a Writer<'a>, requirement: &'a Requirement) -> Self {
+    pub(super) fn new(writer: &'a Writer<'a>, requirement: &'a Requirement) -> Self {
         let Property::Scenario(scenario, modality) = &requirement.property else {
             unreachable!("only a scenario has the defects of one");
         };
         Self { writer, requirement, scenario, modality: *modality }
     }
 
-    pub fn broken(&self, account: &Account, trace: Option<&Trace>) -> Remark {
+    pub(super) fn broken(&self, account: &Account, trace: Option<&Trace>) -> Remark {
         let (name, places) = (&self.scenario.name, self.writer.narrator.places);
         let since = match account.since {
             None | Some(0) => "from the start".to_owned(),
@@ -124,13 +124,13 @@ impl<'a> Teller<'a> {
         self.with_requirement(remark)
     }
 
-    pub fn idle_rule(&self) -> Remark {
+    pub(super) fn idle_rule(&self) -> Remark {
         let name = &self.requirement.name;
         Remark::new(format!("`{name}` holds here only because what is drawn above never happens"))
             .with_hint("check the messages of the premise, and their order")
     }
 
-    pub fn unsent(&self, arrow: ArrowId) -> Remark {
+    pub(super) fn unsent(&self, arrow: ArrowId) -> Remark {
         let (name, drawn) = (&self.requirement.name, &self.scenario.arrows[arrow]);
         let end = if drawn.sender.is_some() { MessageEnd::Sending } else { MessageEnd::Receipt };
         let clause = self.drawn(Occurrence { arrow, end });

@@ -10,13 +10,17 @@ use crate::narrate::Narrator;
 use crate::words;
 
 /// Puts the parts of one requirement into words.
-pub struct Speaker<'a> {
+pub(crate) struct Speaker<'a> {
     pub narrator: &'a Narrator<'a>,
     pub requirement: &'a Requirement,
 }
 
 /// A condition as it was written, with the value of a family's index in the place of its name.
-pub fn condition_text(places: &Places, requirement: &Requirement, condition: &Expr) -> String {
+pub(crate) fn condition_text(
+    places: &Places,
+    requirement: &Requirement,
+    condition: &Expr,
+) -> String {
     let text = words::one_line(&places.sources.text(condition.span.file)[condition.span.range()]);
     let text = words::without_outer_parentheses(&text);
     match &requirement.index {
@@ -26,7 +30,7 @@ pub fn condition_text(places: &Places, requirement: &Requirement, condition: &Ex
 }
 
 impl Speaker<'_> {
-    pub fn sentence(&self) -> String {
+    pub(crate) fn sentence(&self) -> String {
         let claim = self.claim();
         let is_fair = match &self.requirement.property {
             Property::Scenario(it, modality) => scenario::claim(it, *modality).1,
@@ -38,7 +42,7 @@ impl Speaker<'_> {
         }
     }
 
-    pub fn condition(&self, condition: &Expr) -> String {
+    pub(crate) fn condition(&self, condition: &Expr) -> String {
         format!("`{}`", condition_text(self.narrator.places, self.requirement, condition))
     }
 
@@ -148,10 +152,9 @@ trait Spoken: Sized {
 impl Spoken for Linear {
     fn spoken(&self, speaker: &Speaker) -> String {
         let (clause, operand) = (|it| speaker.clause(it), |it| speaker.operand(it));
-        let inner = |formula| match formula {
-            &Formula::Temporal(ref operator) => Some::<&Linear>(operator),
-            _ => None,
-        };
+        fn inner(formula: &Formula<Linear>) -> Option<&Linear> {
+            if let Formula::Temporal(operator) = formula { Some(operator) } else { None }
+        }
         match self {
             Linear::Next(then) => format!("after the next step {}", clause(then)),
             Linear::Finally(then) => match inner(then) {

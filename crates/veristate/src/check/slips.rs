@@ -15,7 +15,7 @@ use crate::narrate::Narrator;
 const NAME_LENGTHS: std::ops::RangeInclusive<usize> = 4..=48;
 
 /// Each table is made when a finding first asks for it.
-pub struct Slips<'a> {
+pub(crate) struct Slips<'a> {
     narrator: &'a Narrator<'a>,
     states: OnceCell<BTreeMap<VertexId, VertexId>>,
     events: OnceCell<BTreeMap<EventId, EventId>>,
@@ -23,12 +23,12 @@ pub struct Slips<'a> {
 }
 
 impl<'a> Slips<'a> {
-    pub fn new(narrator: &'a Narrator<'a>) -> Self {
+    pub(crate) fn new(narrator: &'a Narrator<'a>) -> Self {
         Self { narrator, states: OnceCell::new(), events: OnceCell::new(), copies: OnceCell::new() }
     }
 
     /// A state of the same object with nearly the same name.
-    pub fn twin_state(&self, state: VertexId) -> Option<VertexId> {
+    pub(crate) fn twin_state(&self, state: VertexId) -> Option<VertexId> {
         let model = self.narrator.model;
         let twins = self.states.get_or_init(|| {
             let states =
@@ -39,7 +39,7 @@ impl<'a> Slips<'a> {
     }
 
     /// The hint that `event` may be a misspelling of another, since no machine listens to one of them.
-    pub fn twin_event(&self, event: EventId) -> Option<String> {
+    pub(crate) fn twin_event(&self, event: EventId) -> Option<String> {
         let model = self.narrator.model;
         let twin = *self.events.get_or_init(|| twin_events(self.narrator)).get(&event)?;
         let is_heard =
@@ -49,14 +49,14 @@ impl<'a> Slips<'a> {
             .then(|| format!("this looks like a slip of the pen: `{one}` is nearly `{other}`"))
     }
 
-    pub fn is_copy(&self, first: TransitionId, second: TransitionId) -> bool {
+    pub(crate) fn is_copy(&self, first: TransitionId, second: TransitionId) -> bool {
         let [first, second] =
             [first, second].map(|id| self.outline(&self.narrator.model.transitions[id]));
         first.is_some() && first == second
     }
 
     /// The second of two equal transitions in the region of `state`.
-    pub fn copy_beside(&self, state: VertexId) -> Option<TransitionId> {
+    pub(crate) fn copy_beside(&self, state: VertexId) -> Option<TransitionId> {
         let CheckedModel { transitions, vertices, .. } = self.narrator.model;
         let copies = self.copies.get_or_init(|| {
             let mut seen = BTreeSet::new();
@@ -83,7 +83,7 @@ impl<'a> Slips<'a> {
 }
 
 /// In a sketch every trigger is a signal of its own, so a misspelt one breaks no check.
-pub fn similar_triggers(narrator: &Narrator) -> impl Iterator<Item = Assumption> {
+pub(super) fn similar_triggers(narrator: &Narrator) -> impl Iterator<Item = Assumption> {
     twin_events(narrator).into_iter().filter(|(one, other)| one > other).map(|(one, other)| {
         let [one, other] = [one, other].map(|id| &narrator.model.events[id]);
         let message = format!(

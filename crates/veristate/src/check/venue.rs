@@ -11,7 +11,7 @@ use veristate_search::{Alone, Peers, Site};
 use super::checkpoint::Folder;
 use crate::{ClusterSearch, Engine, Options, Remark, Search, Stopped, Verdict};
 
-pub struct Venue<'a> {
+pub(super) struct Venue<'a> {
     options: &'a Options,
     digest: [u8; 32],
     /// Why there is none, if the members did not all join.
@@ -21,7 +21,11 @@ pub struct Venue<'a> {
 
 impl<'a> Venue<'a> {
     /// Why `options` cannot serve this model, or a file of so many state `diagrams`.
-    pub fn misuse(options: &Options, model: &CheckedModel, diagrams: usize) -> Option<Remark> {
+    pub(super) fn misuse(
+        options: &Options,
+        model: &CheckedModel,
+        diagrams: usize,
+    ) -> Option<Remark> {
         let means = match (&options.member, &options.checkpoint) {
             (None, None) => return None,
             (Some(_), _) => "a cluster",
@@ -48,7 +52,7 @@ impl<'a> Venue<'a> {
     }
 
     /// Waits for the other members, if there are any.
-    pub fn open(
+    pub(super) fn open(
         options: &'a Options,
         model: &CheckedModel,
         settings: &Settings,
@@ -74,15 +78,15 @@ impl<'a> Venue<'a> {
     }
 
     /// Whether the members have not all joined, so that nothing can be searched.
-    pub fn is_short(&self) -> bool {
+    pub(super) fn is_short(&self) -> bool {
         matches!(self.cluster, Some(Err(_)))
     }
 
-    pub fn leads(&self) -> bool {
+    pub(super) fn leads(&self) -> bool {
         self.options.member.as_ref().is_none_or(|member| member.leads())
     }
 
-    pub fn at_site<T>(&self, search: impl FnOnce(Site) -> T) -> T {
+    pub(super) fn at_site<T>(&self, search: impl FnOnce(Site) -> T) -> T {
         let peers: &dyn Peers = self.joined().map_or(&Alone, |cluster| cluster);
         let refuse = &|remark: Remark| {
             self.joined().map(|cluster| cluster.leave(Ending::Refused(remark.message.clone())));
@@ -95,7 +99,7 @@ impl<'a> Venue<'a> {
     }
 
     /// Adds to `search` what happened here, unless that makes it worthless.
-    pub fn account(&self, mut search: Search) -> Result<Search, Remark> {
+    pub(super) fn account(&self, mut search: Search) -> Result<Search, Remark> {
         if let Some(remark) = self.refusal.get() {
             return Err(remark.clone());
         }
@@ -117,7 +121,7 @@ impl<'a> Venue<'a> {
     }
 
     /// Ends the cluster with the leader's verdict. Returns the verdict that this member is to give.
-    pub fn close(self, own: Verdict, search: &Search) -> Verdict {
+    pub(super) fn close(self, own: Verdict, search: &Search) -> Verdict {
         match self.joined() {
             Some(cluster) if self.leads() => {
                 let trouble = search.cluster.as_ref().and_then(|it| it.trouble.clone());

@@ -9,7 +9,7 @@ use crate::{Remark, words};
 
 impl Writer<'_> {
     /// Why a deadlock may be meant, if every state that waits in it may be.
-    pub fn doubt(&self, defect: &Defect) -> Option<&'static str> {
+    pub(crate) fn doubt(&self, defect: &Defect) -> Option<&'static str> {
         let Defect::Deadlock { blocked } = defect else { return None };
         let doubts: Option<Vec<_>> = blocked.iter().map(|&state| self.doubt_of(state)).collect();
         doubts?.first().copied()
@@ -20,7 +20,12 @@ impl Writer<'_> {
         self.drawn.doubtful_ends.iter().find(|(end, _)| *end == span).map(|&(_, why)| why)
     }
 
-    pub fn deadlock(&self, state: VertexId, blocked: &[VertexId], run: Option<&Trace>) -> Remark {
+    pub(crate) fn deadlock(
+        &self,
+        state: VertexId,
+        blocked: &[VertexId],
+        run: Option<&Trace>,
+    ) -> Remark {
         let name = self.narrator.vertex(state);
         let others = blocked.iter().copied().filter(|&other| other != state);
         if others.clone().next().is_some() {
@@ -63,7 +68,12 @@ impl Writer<'_> {
         }
     }
 
-    pub fn stuck_object(&self, object: ObjectId, state: VertexId, run: Option<&Trace>) -> Remark {
+    pub(crate) fn stuck_object(
+        &self,
+        object: ObjectId,
+        state: VertexId,
+        run: Option<&Trace>,
+    ) -> Remark {
         let message = format!(
             "`{}` can get stuck in `{}` for ever, while others go on",
             self.model.objects[object].name, self.model.vertices[state].name

@@ -8,7 +8,9 @@ use crate::load::checkout_of;
 
 /// In the order of their names, without what `.gitignore` and `.ignore` files leave out. No link is
 /// followed. What cannot be listed is an error, since it may hide a diagram.
-pub fn files_in(folder: &Path) -> impl Iterator<Item = Result<PathBuf, ignore::Error>> + use<> {
+pub(super) fn files_in(
+    folder: &Path,
+) -> impl Iterator<Item = Result<PathBuf, ignore::Error>> + use<> {
     let walk = WalkBuilder::new(folder)
         .hidden(false)
         .filter_entry(|entry| entry.file_name() != ".git")

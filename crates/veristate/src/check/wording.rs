@@ -14,7 +14,7 @@ use crate::{Related, Remark, words};
 /// How many other places a finding points at.
 const RELATED: usize = 6;
 
-pub struct Writer<'a> {
+pub(crate) struct Writer<'a> {
     pub narrator: &'a Narrator<'a>,
     pub model: &'a CheckedModel,
     pub drawn: &'a Diagram,
@@ -22,11 +22,11 @@ pub struct Writer<'a> {
 }
 
 impl<'a> Writer<'a> {
-    pub fn new(narrator: &'a Narrator<'a>, drawn: &'a Diagram) -> Self {
+    pub(crate) fn new(narrator: &'a Narrator<'a>, drawn: &'a Diagram) -> Self {
         Self { narrator, model: narrator.model, drawn, slips: Slips::new(narrator) }
     }
 
-    pub fn subject(&self, subject: Subject) -> String {
+    pub(crate) fn subject(&self, subject: Subject) -> String {
         match subject {
             Subject::Vertex(vertex) => self.model.vertices[vertex].subject.clone(),
             Subject::Transition(transition) => self.model.transitions[transition].subject.clone(),
@@ -37,7 +37,7 @@ impl<'a> Writer<'a> {
         }
     }
 
-    pub fn remark(&self, violated: &Violated) -> Remark {
+    pub(crate) fn remark(&self, violated: &Violated) -> Remark {
         let last = violated.trace.as_ref().map(Trace::last);
         let teller = |id| Teller::new(self, &self.model.requirements[id]);
         let remark = match (&violated.defect, violated.subject) {
@@ -220,7 +220,7 @@ impl<'a> Writer<'a> {
     }
 
     /// `remark`, with the hint that two states may be one.
-    pub fn with_twin(&self, remark: Remark, state: VertexId, twin: VertexId) -> Remark {
+    pub(crate) fn with_twin(&self, remark: Remark, state: VertexId, twin: VertexId) -> Remark {
         let [state, twin] = [state, twin].map(|id| &self.model.vertices[id]);
         let hint = format!(
             "this looks like a slip of the pen: are `{}` and `{}` meant to be one state?",
@@ -231,7 +231,10 @@ impl<'a> Writer<'a> {
     }
 
     /// The events that the author wrote as triggers of these transitions.
-    pub fn triggers(&self, transitions: impl IntoIterator<Item = TransitionId>) -> Vec<EventId> {
+    pub(crate) fn triggers(
+        &self,
+        transitions: impl IntoIterator<Item = TransitionId>,
+    ) -> Vec<EventId> {
         let triggers = transitions.into_iter().flat_map(|id| &self.model.transitions[id].triggers);
         words::distinct(triggers.filter_map(|trigger| match trigger {
             Trigger::Event(event) if !self.narrator.is_invented(*event) => Some(*event),
@@ -239,25 +242,29 @@ impl<'a> Writer<'a> {
         }))
     }
 
-    pub fn pointers(&self, spans: impl IntoIterator<Item = Span>, label: &str) -> Vec<Related> {
+    pub(crate) fn pointers(
+        &self,
+        spans: impl IntoIterator<Item = Span>,
+        label: &str,
+    ) -> Vec<Related> {
         let spans = words::distinct(spans).into_iter().take(RELATED);
         spans.map(|span| self.narrator.places.related(span, label)).collect()
     }
 
     /// A line of the model language, as this diagram's author would add it.
-    pub fn line(&self, text: &str) -> String {
+    pub(crate) fn line(&self, text: &str) -> String {
         match self.drawn.kind {
             DiagramKind::Model => format!("`{text}`"),
             _ => format!("the comment `veristate: {text}`"),
         }
     }
 
-    pub fn event(&self, event: EventId) -> &str {
+    pub(crate) fn event(&self, event: EventId) -> &str {
         &self.model.events[event].name
     }
 
     /// For what holds of a state in all objects of its machine.
-    pub fn drawn_name(&self, vertex: VertexId) -> String {
+    pub(crate) fn drawn_name(&self, vertex: VertexId) -> String {
         match self.narrator.several_objects() {
             true => self.model.vertices[vertex].subject.clone(),
             false => self.narrator.vertex(vertex),

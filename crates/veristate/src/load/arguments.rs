@@ -8,9 +8,9 @@ use veristate_read::vsm::{self, Parsed};
 use crate::{Options, Script};
 
 /// The file name of what was said in options.
-pub const COMMAND_LINE: &str = "<command line>";
+pub(crate) const COMMAND_LINE: &str = "<command line>";
 
-pub fn parse(
+pub(super) fn parse(
     options: &Options,
     script: &Script,
     sources: &mut Sources,
@@ -35,7 +35,7 @@ pub fn parse(
     (settings, parser.faults)
 }
 
-pub fn requirement_name(number: usize) -> String {
+pub(crate) fn requirement_name(number: usize) -> String {
     format!("cli-{number}")
 }
 

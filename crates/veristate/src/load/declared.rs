@@ -13,7 +13,7 @@ use crate::{Check, Options, Remark, Report, words};
 
 /// The constants and requirements of some diagrams.
 #[derive(Clone, Debug, Default)]
-pub struct Declared {
+pub(crate) struct Declared {
     constants: BTreeSet<String>,
     requirements: BTreeSet<String>,
     /// For each family of requirements whose size is known: its members, such as `served[2]`.
@@ -21,7 +21,7 @@ pub struct Declared {
 }
 
 impl Declared {
-    pub fn of(diagrams: &[Diagram]) -> Self {
+    pub(crate) fn of(diagrams: &[Diagram]) -> Self {
         let models = || diagrams.iter().filter_map(|diagram| diagram.model.as_ref());
         let requirement = |item: &Item| match item {
             Item::Check(check) => Some(check.name.text.clone()),
@@ -35,7 +35,7 @@ impl Declared {
     }
 
     /// With the members of each family, which only a check of the diagrams has shown.
-    pub fn with_members(mut self, report: &Report) -> Self {
+    pub(crate) fn with_members(mut self, report: &Report) -> Self {
         let skipped = report.diagrams.iter().flat_map(|diagram| &diagram.skipped);
         for id in report.results.iter().map(|result| &result.id).chain(skipped) {
             self.members.entry(family(id).to_owned()).or_default().insert(id.clone());
@@ -43,7 +43,7 @@ impl Declared {
         self
     }
 
-    pub fn extend(&mut self, other: Declared) {
+    pub(crate) fn extend(&mut self, other: Declared) {
         self.constants.extend(other.constants);
         self.requirements.extend(other.requirements);
         for (family, members) in other.members {
@@ -52,7 +52,7 @@ impl Declared {
     }
 
     /// What is wrong with the names in `options`.
-    pub fn misuses(mut self, options: &Options) -> impl Iterator<Item = Remark> + use<> {
+    pub(crate) fn misuses(mut self, options: &Options) -> impl Iterator<Item = Remark> + use<> {
         self.requirements.extend((1..=options.requirements.len()).map(requirement_name));
         let names = options.defines.iter().filter_map(|define| define.split_once('='));
         let mut remarks: Vec<Remark> =
@@ -68,7 +68,7 @@ impl Declared {
     }
 
     /// The complaint about `id`, which stands after `word`, unless it is a check or a requirement.
-    pub fn unknown_id(&self, id: &str, word: &str) -> Option<Remark> {
+    pub(crate) fn unknown_id(&self, id: &str, word: &str) -> Option<Remark> {
         let requirements = self.requirements.iter().map(String::as_str);
         let known = Check::all().iter().map(|check| check.id).chain(requirements.clone());
         let is_member = self.requirements.contains(family(id))
@@ -102,7 +102,7 @@ impl Declared {
     }
 }
 
-pub fn constants(model: &File) -> impl Iterator<Item = &str> {
+pub(super) fn constants(model: &File) -> impl Iterator<Item = &str> {
     model.items.iter().filter_map(|item| match item {
         Item::Constant(name, _) => Some(name.text.as_str()),
         _ => None,

@@ -11,7 +11,7 @@ use super::Input;
 use crate::{Remark, Report, Verdict};
 
 /// A well-formed model, with the watches and events of the script in its terms.
-pub struct Machine {
+pub(crate) struct Machine {
     /// Which of the input's diagrams it is.
     pub diagram: usize,
     pub model: CheckedModel,
@@ -20,12 +20,15 @@ pub struct Machine {
 }
 
 impl Input {
-    pub fn machine(&self) -> Result<Machine, Box<Report>> {
+    pub(crate) fn machine(&self) -> Result<Machine, Box<Report>> {
         Ok(self.machine_with(self.settings.clone())?.0)
     }
 
     /// With one of its [imported scenarios](Self::imported_scenarios) in its terms.
-    pub fn machine_with_scenario(&self, name: &Name) -> Result<(Machine, Scenario), Box<Report>> {
+    pub(crate) fn machine_with_scenario(
+        &self,
+        name: &Name,
+    ) -> Result<(Machine, Scenario), Box<Report>> {
         let settings = Settings { scenarios: vec![name.clone()], ..self.settings.clone() };
         let (machine, mut scenarios) = self.machine_with(settings)?;
         Ok((machine, scenarios.remove(0)))
@@ -62,7 +65,7 @@ impl Input {
     }
 
     /// An ill-formed model passes: it can be written or drawn, and is as ill-formed afterwards.
-    pub fn require_understood(&self) -> Result<(), Box<Report>> {
+    pub(crate) fn require_understood(&self) -> Result<(), Box<Report>> {
         let faults: Vec<_> = self.diagrams.iter().flat_map(|it| self.faults(it)).collect();
         if faults.is_empty() { Ok(()) } else { Err(self.refusal(&faults)) }
     }
@@ -78,7 +81,7 @@ impl Input {
     }
 
     /// The lines of a diagram that its model leaves out.
-    pub fn not_understood(&self, diagram: &Diagram) -> Vec<Remark> {
+    pub(crate) fn not_understood(&self, diagram: &Diagram) -> Vec<Remark> {
         let unread = diagram.diagnostics.iter().filter(|it| it.check == Some("not-understood"));
         unread.map(|it| self.places.diagnostic(it).remark).collect()
     }

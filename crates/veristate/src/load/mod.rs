@@ -7,10 +7,10 @@ mod places;
 
 use std::path::{Path, PathBuf};
 
-pub use arguments::{COMMAND_LINE, requirement_name};
-pub use declared::Declared;
-pub use machine::Machine;
-pub use places::Places;
+pub(crate) use arguments::{COMMAND_LINE, requirement_name};
+pub(crate) use declared::Declared;
+pub(crate) use machine::Machine;
+pub(crate) use places::Places;
 use veristate_model::syntax::interaction::Interaction;
 use veristate_model::syntax::{self, Item, Name};
 use veristate_model::{Checked, Settings, checked};
@@ -22,7 +22,7 @@ use crate::{Diagnostic, Options, Remark, Report, Script, words};
 
 /// The diagrams of one file that the options select. There is at least one.
 #[derive(Debug)]
-pub struct Input {
+pub(crate) struct Input {
     pub file: String,
     pub places: Places,
     pub diagrams: Vec<Diagram>,
@@ -31,14 +31,14 @@ pub struct Input {
 }
 
 /// Why a file gave no input. A walk through a folder passes over the first two.
-pub enum Unloaded {
+pub(crate) enum Unloaded {
     NoDiagram,
     OtherNotation(&'static str),
     Invalid(Box<Report>),
 }
 
 impl Input {
-    pub fn load(
+    pub(crate) fn load(
         path: &Path,
         files: &dyn Files,
         options: &Options,
@@ -74,7 +74,7 @@ impl Input {
     }
 
     /// As [`Input::load`], for a file that the user named and that the options speak of alone.
-    pub fn load_named(
+    pub(crate) fn load_named(
         path: &Path,
         files: &dyn Files,
         options: &Options,
@@ -89,7 +89,7 @@ impl Input {
     }
 
     /// Checks the names, types and well-formedness of one diagram's model.
-    pub fn elaborate(&self, model: &syntax::File) -> Checked {
+    pub(crate) fn elaborate(&self, model: &syntax::File) -> Checked {
         self.elaborate_with(model, self.settings.clone())
     }
 
@@ -108,18 +108,18 @@ impl Input {
     }
 
     /// The sequence diagrams of the file, selected or not. Its machines and each other can name them.
-    pub fn interactions(&self) -> impl Iterator<Item = (Name, &Interaction)> {
+    pub(crate) fn interactions(&self) -> impl Iterator<Item = (Name, &Interaction)> {
         let all = self.diagrams.iter().chain(&self.unselected);
         all.filter_map(|it| Some((Name::new(&it.name, it.span), it.interaction.as_ref()?)))
     }
 
     /// The names of the sequence diagrams that its models import.
-    pub fn imported_scenarios(&self) -> impl Iterator<Item = &Name> {
+    pub(crate) fn imported_scenarios(&self) -> impl Iterator<Item = &Name> {
         self.items()
             .filter_map(|it| if let Item::Scenario(name, _) = it { Some(name) } else { None })
     }
 
-    pub fn has_requirements(&self) -> bool {
+    pub(crate) fn has_requirements(&self) -> bool {
         self.items().any(|it| matches!(it, Item::Check(_)))
     }
 
@@ -128,12 +128,12 @@ impl Input {
     }
 
     /// The variation points of the options, for what has no model.
-    pub fn variations(&self) -> Result<checked::Options, Box<Report>> {
+    pub(crate) fn variations(&self) -> Result<checked::Options, Box<Report>> {
         veristate_model::variations(&self.settings.options).map_err(|faults| self.refusal(&faults))
     }
 
     /// `model` with the constants and variation points of the options written into it.
-    pub fn with_options(&self, model: &syntax::File) -> syntax::File {
+    pub(crate) fn with_options(&self, model: &syntax::File) -> syntax::File {
         let Settings { defines, options, .. } = &self.settings;
         let mut items = model.items.clone();
         for (name, new_value) in defines {
@@ -153,23 +153,23 @@ impl Input {
     }
 
     /// The report that `diagnostics` keep the file from being used.
-    pub fn refusal(&self, diagnostics: &[veristate_model::Diagnostic]) -> Box<Report> {
+    pub(crate) fn refusal(&self, diagnostics: &[veristate_model::Diagnostic]) -> Box<Report> {
         let diagnostics = diagnostics.iter().map(|it| self.places.diagnostic(it)).collect();
         Box::new(Report { diagnostics, ..self.report() })
     }
 
-    pub fn invalid(&self, remarks: impl IntoIterator<Item = Remark>) -> Box<Report> {
+    pub(crate) fn invalid(&self, remarks: impl IntoIterator<Item = Remark>) -> Box<Report> {
         let diagnostics = remarks.into_iter().map(Diagnostic::error).collect();
         Box::new(Report { diagnostics, ..self.report() })
     }
 
     /// A report on this file that says nothing yet.
-    pub fn report(&self) -> Report {
+    pub(crate) fn report(&self) -> Report {
         Report::empty(&self.file, self.places.sources.clone())
     }
 
     /// The hint that tells how to pick one diagram.
-    pub fn choices(&self) -> String {
+    pub(crate) fn choices(&self) -> String {
         let choice = |(index, diagram): (usize, &Diagram)| {
             let line = self.places.sources.location(diagram.span).line;
             format!("{} (`{}`, line {line})", index + 1, diagram.name)
@@ -198,7 +198,7 @@ impl Input {
 }
 
 impl Unloaded {
-    pub fn report(self, path: &Path) -> Box<Report> {
+    pub(crate) fn report(self, path: &Path) -> Box<Report> {
         let file = path.display().to_string();
         let remark = match self {
             Unloaded::Invalid(report) => return report,
@@ -214,18 +214,18 @@ impl Unloaded {
 }
 
 /// The ids in a diagram's `allow` or `deny` comments.
-pub fn ids(texts: &[Text]) -> Vec<String> {
+pub(crate) fn ids(texts: &[Text]) -> Vec<String> {
     texts.iter().map(|id| id.text.clone()).collect()
 }
 
-pub fn no_diagram(place: &str) -> Remark {
+pub(crate) fn no_diagram(place: &str) -> Remark {
     Remark::new(format!("there is no state machine or sequence diagram in `{place}`")).with_hint(
         "veristate reads `.vsm` models, PlantUML and Mermaid (also in Markdown and AsciiDoc), \
          XMI and StarUML",
     )
 }
 
-pub fn unreadable(file: &str, refusal: &Refusal) -> Remark {
+pub(crate) fn unreadable(file: &str, refusal: &Refusal) -> Remark {
     let remark = Remark::new(format!("cannot read `{file}`: {refusal}"));
     match refusal {
         Refusal::Missing => {
@@ -236,7 +236,7 @@ pub fn unreadable(file: &str, refusal: &Refusal) -> Remark {
 }
 
 /// Why a well-formed model could be neither searched nor run.
-pub fn undecidable(error: veristate_decide::Error, places: &Places) -> Vec<Remark> {
+pub(crate) fn undecidable(error: veristate_decide::Error, places: &Places) -> Vec<Remark> {
     match error {
         veristate_decide::Error::NoCompiler => vec![
             Remark::new("this build has no compiled engine for this processor")
@@ -250,13 +250,13 @@ pub fn undecidable(error: veristate_decide::Error, places: &Places) -> Vec<Remar
 }
 
 /// The git checkout that `path` lies in.
-pub fn checkout_of(path: &Path) -> Option<PathBuf> {
+pub(crate) fn checkout_of(path: &Path) -> Option<PathBuf> {
     let path = path.canonicalize().ok()?;
     path.ancestors().find(|folder| folder.join(".git").exists()).map(Path::to_owned)
 }
 
 /// The checkout of a file; else the working folder, if the file lies in it; else its own folder.
-pub fn project_of(file: &Path) -> PathBuf {
+pub(crate) fn project_of(file: &Path) -> PathBuf {
     let working = Path::new(".").canonicalize().ok().filter(|folder| {
         folder.parent().is_some() && file.canonicalize().is_ok_and(|it| it.starts_with(folder))
     });

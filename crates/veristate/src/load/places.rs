@@ -8,23 +8,23 @@ use veristate_model::{FileId, Sources, Span};
 use crate::{Diagnostic, Location, Related, Remark};
 
 #[derive(Debug)]
-pub struct Places {
+pub(crate) struct Places {
     pub sources: Arc<Sources>,
     /// The ids that a modelling tool gave its elements.
     elements: BTreeMap<Span, String>,
 }
 
 impl Places {
-    pub fn new(sources: Sources, elements: Vec<(Span, String)>) -> Self {
+    pub(crate) fn new(sources: Sources, elements: Vec<(Span, String)>) -> Self {
         Self { sources: Arc::new(sources), elements: elements.into_iter().collect() }
     }
 
     /// Takes in a text that is no part of the model.
-    pub fn add(&mut self, name: String, text: String) -> FileId {
+    pub(crate) fn add(&mut self, name: String, text: String) -> FileId {
         Arc::make_mut(&mut self.sources).add(name, text)
     }
 
-    pub fn location(&self, span: Span) -> Location {
+    pub(crate) fn location(&self, span: Span) -> Location {
         let veristate_model::Location { file, line, column } = self.sources.location(span);
         Location { file: file.to_owned(), line, column, element: self.element(span), span }
     }
@@ -36,15 +36,15 @@ impl Places {
         self.elements.get(&span).or(around.map(|(_, id)| id)).cloned()
     }
 
-    pub fn remark(&self, span: Span, message: impl Into<String>) -> Remark {
+    pub(crate) fn remark(&self, span: Span, message: impl Into<String>) -> Remark {
         Remark { location: Some(self.location(span)), ..Remark::new(message) }
     }
 
-    pub fn related(&self, span: Span, message: impl Into<String>) -> Related {
+    pub(crate) fn related(&self, span: Span, message: impl Into<String>) -> Related {
         Related { message: message.into(), location: self.location(span) }
     }
 
-    pub fn diagnostic(&self, diagnostic: &veristate_model::Diagnostic) -> Diagnostic {
+    pub(crate) fn diagnostic(&self, diagnostic: &veristate_model::Diagnostic) -> Diagnostic {
         let related = diagnostic.related.iter().map(|(span, words)| self.related(*span, words));
         let remark = Remark {
             hint: diagnostic.hint.clone(),

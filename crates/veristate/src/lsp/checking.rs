@@ -16,7 +16,7 @@ use super::diagnostics;
 use super::workspace::Workspace;
 use crate::{Monitor, Options, Verdict};
 
-pub struct Checking {
+pub(super) struct Checking {
     jobs: Sender<Arc<Job>>,
     current: BTreeMap<String, Arc<Job>>,
 }
@@ -31,7 +31,7 @@ struct Job {
 }
 
 impl Checking {
-    pub fn start<'s>(
+    pub(super) fn start<'s>(
         scope: &'s Scope<'s, '_>,
         client: &'s Client,
         options: &'s Options,
@@ -49,7 +49,7 @@ impl Checking {
     }
 
     /// Checks the file again, and each open one that may import or include it.
-    pub fn renew(&mut self, workspace: &Workspace, uri: &Uri, searches: bool) {
+    pub(super) fn renew(&mut self, workspace: &Workspace, uri: &Uri, searches: bool) {
         let path = super::uri::path_of(uri).map(|path| workspace.identity(&path));
         let reads_it = |job: &Job| {
             job.files.get().is_none_or(|files| path.as_ref().is_some_and(|it| files.contains(it)))

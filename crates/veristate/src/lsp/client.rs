@@ -7,19 +7,19 @@ use lsp_server::{Message, Notification};
 use lsp_types::notification::{Notification as _, PublishDiagnostics, ShowMessage};
 use lsp_types::{MessageType, PublishDiagnosticsParams, ShowMessageParams};
 
-pub struct Client<'w>(Mutex<Box<dyn Write + Send + 'w>>);
+pub(super) struct Client<'w>(Mutex<Box<dyn Write + Send + 'w>>);
 
 impl<'w> Client<'w> {
-    pub fn new(output: Box<dyn Write + Send + 'w>) -> Self {
+    pub(super) fn new(output: Box<dyn Write + Send + 'w>) -> Self {
         Self(Mutex::new(output))
     }
 
-    pub fn send(&self, message: Message) -> io::Result<()> {
+    pub(super) fn send(&self, message: Message) -> io::Result<()> {
         self.send_if(message, || true)
     }
 
     /// No other message comes between the test and these diagnostics.
-    pub fn publish_if(
+    pub(super) fn publish_if(
         &self,
         params: PublishDiagnosticsParams,
         is_current: impl FnOnce() -> bool,
@@ -30,7 +30,7 @@ impl<'w> Client<'w> {
         )
     }
 
-    pub fn warn(&self, message: String) -> io::Result<()> {
+    pub(super) fn warn(&self, message: String) -> io::Result<()> {
         let params = ShowMessageParams { typ: MessageType::WARNING, message };
         self.send(Notification::new(ShowMessage::METHOD.into(), params).into())
     }

@@ -15,7 +15,7 @@ use super::navigation::{noun, path};
 use super::workspace::Workspace;
 use crate::Options;
 
-pub fn complete(
+pub(super) fn complete(
     workspace: &Workspace,
     options: &Options,
     params: CompletionParams,

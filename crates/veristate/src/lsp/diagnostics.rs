@@ -24,7 +24,7 @@ use crate::{
 const MOST: usize = 500;
 
 /// `None` for a file that is not ours, such as Markdown with no diagram.
-pub fn check(path: &Path, files: &Overlay, options: &Options) -> Option<Report> {
+pub(super) fn check(path: &Path, files: &Overlay, options: &Options) -> Option<Report> {
     let checked = guarded(&path.display().to_string(), || {
         match Input::load(path, files, options, &Script::default()) {
             Ok(input) => Some(check_input(&input.into(), options, Instant::now())),
@@ -36,12 +36,12 @@ pub fn check(path: &Path, files: &Overlay, options: &Options) -> Option<Report> 
 }
 
 /// Whether a search would add to a report on what is drawn.
-pub fn is_searchable(report: &Report) -> bool {
+pub(super) fn is_searchable(report: &Report) -> bool {
     let is_sound = |it: &Diagram| it.verdict != Verdict::Invalid && it.search.stopped.is_none();
     report.diagrams.iter().any(|it| is_sound(it) && !it.search.complete)
 }
 
-pub fn of(report: &Report, document: &Document, workspace: &Workspace) -> Vec<Diagnostic> {
+pub(super) fn of(report: &Report, document: &Document, workspace: &Workspace) -> Vec<Diagnostic> {
     let writer = Writer { report, document, places: Places::new(&report.sources, workspace) };
     let said = report.diagnostics.iter().map(|it| writer.remark(&it.remark, level(it.severity), 1));
     let results = report.results.iter().filter_map(|it| writer.result(it));

@@ -9,9 +9,9 @@ use veristate_model::{FileId, Sources, Span};
 
 use super::workspace::Workspace;
 
-pub const BYTE_ORDER_MARK: char = '\u{feff}';
+pub(super) const BYTE_ORDER_MARK: char = '\u{feff}';
 
-pub struct Lines<'a> {
+pub(super) struct Lines<'a> {
     text: &'a str,
     starts: Vec<usize>,
     /// The editor counts a byte order mark before `text`.
@@ -19,7 +19,7 @@ pub struct Lines<'a> {
 }
 
 impl<'a> Lines<'a> {
-    pub fn new(text: &'a str, has_mark: bool) -> Self {
+    pub(super) fn new(text: &'a str, has_mark: bool) -> Self {
         let ends =
             text.match_indices(['\r', '\n']).filter(|(at, _)| !text[*at..].starts_with("\r\n"));
         Self {
@@ -29,7 +29,7 @@ impl<'a> Lines<'a> {
         }
     }
 
-    pub fn position(&self, offset: usize) -> Position {
+    pub(super) fn position(&self, offset: usize) -> Position {
         let offset = self.text.floor_char_boundary(offset);
         let line = self.starts.partition_point(|&start| start <= offset) - 1;
         let units = self.text[self.starts[line]..offset].encode_utf16().count();
@@ -37,7 +37,7 @@ impl<'a> Lines<'a> {
     }
 
     /// A position past the end of its line, or of the text, is that end.
-    pub fn offset(&self, Position { line, character }: Position) -> usize {
+    pub(super) fn offset(&self, Position { line, character }: Position) -> usize {
         let Some(&start) = self.starts.get(line as usize) else { return self.text.len() };
         let mut units = self.margin(line as usize);
         let is_reached = |each: char| {
@@ -53,27 +53,27 @@ impl<'a> Lines<'a> {
 }
 
 /// Spans as the places that the editor knows.
-pub struct Places<'a> {
+pub(super) struct Places<'a> {
     sources: &'a Sources,
     workspace: &'a Workspace,
     lines: RefCell<BTreeMap<FileId, Lines<'a>>>,
 }
 
 impl<'a> Places<'a> {
-    pub fn new(sources: &'a Sources, workspace: &'a Workspace) -> Self {
+    pub(super) fn new(sources: &'a Sources, workspace: &'a Workspace) -> Self {
         Self { sources, workspace, lines: RefCell::default() }
     }
 
-    pub fn location(&self, span: Span) -> Location {
+    pub(super) fn location(&self, span: Span) -> Location {
         Location::new(self.workspace.uri(self.path(span.file)), self.range(span))
     }
 
-    pub fn range(&self, span: Span) -> Range {
+    pub(super) fn range(&self, span: Span) -> Range {
         let position = |offset| self.with_lines(span.file, |it| it.position(offset as usize));
         Range::new(position(span.start), position(span.end))
     }
 
-    pub fn offset(&self, file: FileId, position: Position) -> usize {
+    pub(super) fn offset(&self, file: FileId, position: Position) -> usize {
         self.with_lines(file, |lines| lines.offset(position))
     }
 

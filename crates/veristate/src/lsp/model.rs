@@ -17,28 +17,28 @@ use crate::load::project_of;
 /// The most files and folders that are looked through for models that import a file.
 const MOST_ENTRIES: usize = 100_000;
 
-pub struct Model {
+pub(super) struct Model {
     pub draft: Draft,
     pub symbols: Symbols,
 }
 
 /// A file by its identity, and the start of a name in it.
-pub type Place = (PathBuf, u32);
+pub(super) type Place = (PathBuf, u32);
 
 impl Model {
-    pub fn read(workspace: &Workspace, options: &Options, path: &Path) -> Option<Self> {
+    pub(super) fn read(workspace: &Workspace, options: &Options, path: &Path) -> Option<Self> {
         let reading =
             veristate_read::Options { strict: options.strict, project: project(options, path) };
         let draft = read_draft(path, &workspace.files(), &reading)?;
         Some(Self { symbols: Symbols::of(&draft.models), draft })
     }
 
-    pub fn open(workspace: &Workspace, options: &Options, uri: &Uri) -> Option<Self> {
+    pub(super) fn open(workspace: &Workspace, options: &Options, uri: &Uri) -> Option<Self> {
         Self::read(workspace, options, &workspace.document(uri)?.path)
     }
 
     /// With the offset of the cursor.
-    pub fn under(
+    pub(super) fn under(
         workspace: &Workspace,
         options: &Options,
         cursor: &TextDocumentPositionParams,
@@ -48,27 +48,28 @@ impl Model {
         Some((model, offset))
     }
 
-    pub fn mention_at(&self, offset: usize) -> Option<&Mention> {
-        let own = self.symbols.mentions.iter().filter(|it| it.name.span.file == self.draft.file);
+    pub(super) fn mention_at(&self, offset: usize) -> Option<&Mention> {
+        let mut own =
+            self.symbols.mentions.iter().filter(|it| it.name.span.file == self.draft.file);
         let touches =
             |it: &&Mention| (it.name.span.start..=it.name.span.end).contains(&(offset as u32));
-        own.filter(touches).next_back()
+        own.rfind(touches)
     }
 
-    pub fn places<'a>(&'a self, workspace: &'a Workspace) -> Places<'a> {
+    pub(super) fn places<'a>(&'a self, workspace: &'a Workspace) -> Places<'a> {
         Places::new(&self.draft.sources, workspace)
     }
 
-    pub fn path(&self, file: FileId) -> &Path {
+    pub(super) fn path(&self, file: FileId) -> &Path {
         Path::new(self.draft.sources.name(file))
     }
 
-    pub fn place(&self, workspace: &Workspace, span: Span) -> Place {
+    pub(super) fn place(&self, workspace: &Workspace, span: Span) -> Place {
         (workspace.identity(self.path(span.file)), span.start)
     }
 
     /// This model, and each other in the project that has the symbol, with its numbers there.
-    pub fn with_sharers(
+    pub(super) fn with_sharers(
         self,
         symbol: SymbolId,
         workspace: &Workspace,
@@ -79,7 +80,7 @@ impl Model {
             Vec::from_iter(all.map(|it| model.place(workspace, it.name.span)))
         };
         let name = self.symbols.mentions_of(symbol).map(|it| it.name.text.clone()).next();
-        let own = BTreeSet::from([symbol]);
+        let mut own = BTreeSet::from([symbol]);
         let mut known = BTreeSet::from_iter(places(&self, &own));
         let others = self.neighbours(workspace, options)?.into_iter();
         let others =
@@ -108,7 +109,7 @@ impl Model {
         workspace: &Workspace,
         options: &Options,
     ) -> Result<BTreeSet<PathBuf>, String> {
-        let own = self.path(self.draft.file);
+        let mut own = self.path(self.draft.file);
         let folder = project(options, own);
         let walk = ignore::WalkBuilder::new(&folder).require_git(false).build().flatten();
         let entries: Vec<_> = walk.take(MOST_ENTRIES + 1).map(|it| it.into_path()).collect();
@@ -132,7 +133,7 @@ impl Model {
     }
 }
 
-pub fn is_model(path: &Path) -> bool {
+pub(super) fn is_model(path: &Path) -> bool {
     path.extension().is_some_and(|it| it.eq_ignore_ascii_case("vsm"))
 }
 

@@ -25,7 +25,7 @@ const MOST_LINES: usize = 20;
 /// Editors refuse JSON that nests much deeper than an outline of this depth does.
 const DEEPEST: usize = 40;
 
-pub fn hover(
+pub(super) fn hover(
     workspace: &Workspace,
     options: &Options,
     params: HoverParams,
@@ -63,7 +63,7 @@ fn quote(model: &Model, declaration: &Declaration) -> String {
         .join("\n")
 }
 
-pub fn path(model: &Model, declaration: &Declaration) -> String {
+pub(super) fn path(model: &Model, declaration: &Declaration) -> String {
     let around = declaration.parent.into_iter().flat_map(|it| model.symbols.chain(it));
     let mut names: Vec<_> = around.map(|it| &*model.symbols.declarations[it].name.text).collect();
     names.reverse();
@@ -71,7 +71,7 @@ pub fn path(model: &Model, declaration: &Declaration) -> String {
     names.join(".")
 }
 
-pub fn definition(
+pub(super) fn definition(
     workspace: &Workspace,
     options: &Options,
     params: GotoDefinitionParams,
@@ -84,7 +84,7 @@ pub fn definition(
     }))
 }
 
-pub fn references(
+pub(super) fn references(
     workspace: &Workspace,
     options: &Options,
     params: ReferenceParams,
@@ -106,7 +106,7 @@ pub fn references(
     Ok(Some(found.into_values().collect()))
 }
 
-pub fn outline(
+pub(super) fn outline(
     workspace: &Workspace,
     options: &Options,
     params: DocumentSymbolParams,
@@ -169,7 +169,7 @@ impl Outline<'_> {
     }
 }
 
-pub fn noun(kind: Kind) -> &'static str {
+pub(super) fn noun(kind: Kind) -> &'static str {
     match kind {
         Kind::Constant => "constant",
         Kind::Type => "type",

@@ -18,7 +18,7 @@ use super::workspace::Workspace;
 use super::{Answer, diagnostics};
 use crate::{Options, Severity};
 
-pub fn prepare(
+pub(super) fn prepare(
     workspace: &Workspace,
     options: &Options,
     cursor: TextDocumentPositionParams,
@@ -30,7 +30,11 @@ pub fn prepare(
     }))
 }
 
-pub fn rename(workspace: &Workspace, options: &Options, params: RenameParams) -> Answer<Rename> {
+pub(super) fn rename(
+    workspace: &Workspace,
+    options: &Options,
+    params: RenameParams,
+) -> Answer<Rename> {
     let Some((model, offset)) = Model::under(workspace, options, &params.text_document_position)
     else {
         return Ok(None);

@@ -9,7 +9,7 @@ const ESCAPED: &AsciiSet =
     &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~').remove(b':');
 
 /// `None` for any other scheme, such as that of a file that was never saved.
-pub fn path_of(uri: &Uri) -> Option<PathBuf> {
+pub(super) fn path_of(uri: &Uri) -> Option<PathBuf> {
     uri.scheme().filter(|scheme| scheme.eq_lowercase("file"))?;
     let path = percent_decode_str(uri.path().as_str()).decode_utf8_lossy();
     Some(
@@ -21,7 +21,7 @@ pub fn path_of(uri: &Uri) -> Option<PathBuf> {
     )
 }
 
-pub fn of(path: &Path) -> Uri {
+pub(super) fn of(path: &Path) -> Uri {
     let mut path = path.to_string_lossy().into_owned();
     if cfg!(windows) {
         path = path.trim_start_matches(r"\\?\").replace('\\', "/");

@@ -15,12 +15,12 @@ use super::uri;
 
 /// A clone is cheap, and stays as it is.
 #[derive(Clone, Default)]
-pub struct Workspace {
+pub(super) struct Workspace {
     documents: BTreeMap<String, Arc<Document>>,
 }
 
 #[derive(Clone)]
-pub struct Document {
+pub(super) struct Document {
     pub uri: Uri,
     pub path: PathBuf,
     pub version: i32,
@@ -29,7 +29,7 @@ pub struct Document {
 }
 
 impl Workspace {
-    pub fn open(
+    pub(super) fn open(
         &mut self,
         TextDocumentItem { uri, language_id, version, text }: &TextDocumentItem,
     ) {
@@ -42,7 +42,7 @@ impl Workspace {
         self.documents.insert(uri.to_string(), document.into());
     }
 
-    pub fn change(
+    pub(super) fn change(
         &mut self,
         VersionedTextDocumentIdentifier { uri, version }: &VersionedTextDocumentIdentifier,
         changes: Vec<TextDocumentContentChangeEvent>,
@@ -60,27 +60,27 @@ impl Workspace {
         }
     }
 
-    pub fn close(&mut self, uri: &Uri) {
+    pub(super) fn close(&mut self, uri: &Uri) {
         self.documents.remove(uri.as_str());
     }
 
     /// Gives the file at `path` another text, whether or not it is open.
-    pub fn suppose(&mut self, path: &Path, text: String) {
+    pub(super) fn suppose(&mut self, path: &Path, text: String) {
         let uri = self.uri(path);
         let (path, identity) = (path.to_owned(), self.identity(path));
         self.documents
             .insert(uri.to_string(), Document { uri, path, version: 0, text, identity }.into());
     }
 
-    pub fn documents(&self) -> impl Iterator<Item = &Document> {
+    pub(super) fn documents(&self) -> impl Iterator<Item = &Document> {
         self.documents.values().map(|it| &**it)
     }
 
-    pub fn document(&self, uri: &Uri) -> Option<&Document> {
+    pub(super) fn document(&self, uri: &Uri) -> Option<&Document> {
         self.documents.get(uri.as_str()).map(|it| &**it)
     }
 
-    pub fn at(&self, path: &Path) -> Option<&Document> {
+    pub(super) fn at(&self, path: &Path) -> Option<&Document> {
         let identity = self.identity(path);
         self.documents()
             .find(|it| it.path == path)
@@ -88,29 +88,29 @@ impl Workspace {
     }
 
     /// As the editor spells it, if the file is open.
-    pub fn uri(&self, path: &Path) -> Uri {
+    pub(super) fn uri(&self, path: &Path) -> Uri {
         self.at(path).map_or_else(|| uri::of(&self.identity(path)), |it| it.uri.clone())
     }
 
     /// The same for every way to name a file, even one that is not saved yet.
-    pub fn identity(&self, path: &Path) -> PathBuf {
+    pub(super) fn identity(&self, path: &Path) -> PathBuf {
         let in_folder = || Some(path.parent()?.canonicalize().ok()?.join(path.file_name()?));
         path.canonicalize().ok().or_else(in_folder).unwrap_or_else(|| path.to_owned())
     }
 
-    pub fn files(&self) -> Overlay<'_> {
+    pub(super) fn files(&self) -> Overlay<'_> {
         Overlay { workspace: self, touched: Mutex::default() }
     }
 }
 
-pub struct Overlay<'a> {
+pub(super) struct Overlay<'a> {
     workspace: &'a Workspace,
     touched: Mutex<BTreeSet<PathBuf>>,
 }
 
 impl Overlay<'_> {
     /// The identities of the files that were asked for, those that are missing too.
-    pub fn into_touched(self) -> BTreeSet<PathBuf> {
+    pub(super) fn into_touched(self) -> BTreeSet<PathBuf> {
         self.touched.into_inner().unwrap_or_else(PoisonError::into_inner)
     }
 }

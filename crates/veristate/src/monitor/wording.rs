@@ -8,7 +8,7 @@ use crate::narrate::{Narrator, broken_check};
 use crate::report::VERSION;
 use crate::{Remark, Verdict, words};
 
-pub fn monitoring(narrator: &Narrator, settings: &Settings, summary: Summary) -> Monitoring {
+pub(super) fn monitoring(narrator: &Narrator, settings: &Settings, summary: Summary) -> Monitoring {
     let arrows = |wanted: bool| {
         let transitions = summary.coverage.iter().filter(|it| it.1 == wanted);
         let arrow = |&(id, _): &(_, bool)| {

@@ -15,7 +15,7 @@ const SECONDS_WORTH_TELLING: f64 = 2.0;
 
 const ASSUMPTIONS_TOLD: usize = 2;
 
-pub fn line(report: &Report) -> String {
+pub(crate) fn line(report: &Report) -> String {
     let style = style(report.verdict);
     let parts = summary(report).into_iter().chain(assumed(report));
     let text = printable(&format!("{}: {}", report.file, parts.collect::<Vec<_>>().join("; ")));
@@ -23,7 +23,7 @@ pub fn line(report: &Report) -> String {
 }
 
 /// What was found, and how far the search went.
-pub fn summary(report: &Report) -> Vec<String> {
+pub(crate) fn summary(report: &Report) -> Vec<String> {
     let parts = [findings(report), requirements(report), search(report), scope(report)];
     parts.into_iter().flatten().collect()
 }
@@ -39,7 +39,7 @@ impl fmt::Display for Verdict {
     }
 }
 
-pub fn style(verdict: Verdict) -> Style {
+pub(crate) fn style(verdict: Verdict) -> Style {
     let colour = match verdict {
         Verdict::Pass => AnsiColor::BrightGreen,
         Verdict::Incomplete => AnsiColor::Yellow,

@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::printable::is_unsafe;
 
-pub fn line(value: &impl Serialize) -> String {
+pub(crate) fn line(value: &impl Serialize) -> String {
     let json = serde_json::to_string(value).expect("reports have only strings as keys");
     // Compact JSON has such characters only inside strings, where an escape means the same.
     let mut safe = String::with_capacity(json.len() + 1);

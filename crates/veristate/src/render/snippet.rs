@@ -17,7 +17,7 @@ const WIDEST_QUOTE: usize = 20_000;
 
 const LONG_HINT: usize = 88;
 
-pub struct Block<'a> {
+pub(super) struct Block<'a> {
     pub level: Level<'static>,
     pub id: Option<&'a str>,
     pub subject: Option<&'a str>,
@@ -37,7 +37,7 @@ struct Mark<'a> {
     line: Range<usize>,
 }
 
-pub fn level(severity: Severity) -> Level<'static> {
+pub(super) fn level(severity: Severity) -> Level<'static> {
     match severity {
         Severity::Warning => Level::WARNING,
         Severity::Error => Level::ERROR,
@@ -45,7 +45,7 @@ pub fn level(severity: Severity) -> Level<'static> {
 }
 
 impl<'a> Block<'a> {
-    pub fn new(level: Level<'static>, remark: &'a Remark) -> Self {
+    pub(super) fn new(level: Level<'static>, remark: &'a Remark) -> Self {
         Self {
             level,
             id: None,
@@ -57,7 +57,7 @@ impl<'a> Block<'a> {
         }
     }
 
-    pub fn render(&self, sources: &Sources, in_full: bool) -> String {
+    pub(super) fn render(&self, sources: &Sources, in_full: bool) -> String {
         let mut title = self.level.clone().primary_title(printable(&self.remark.message));
         if let Some(id) = self.id {
             title = title.id(printable(id));

@@ -14,7 +14,7 @@ const HEAD: usize = 8;
 const CELL_LENGTH: usize = 64;
 
 /// Each cell has any number of lines.
-pub type Row = Vec<Vec<String>>;
+pub(crate) type Row = Vec<Vec<String>>;
 
 impl fmt::Display for Trace {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -22,7 +22,7 @@ impl fmt::Display for Trace {
     }
 }
 
-pub fn run(trace: &Trace, in_full: bool) -> String {
+pub(crate) fn run(trace: &Trace, in_full: bool) -> String {
     let steps = std::iter::once(&trace.start).chain(&trace.steps).enumerate();
     let length = trace.steps.len() + 1;
     let left_out = if in_full || length <= 4 * HEAD { 0..0 } else { HEAD..length - 2 * HEAD };
@@ -53,7 +53,7 @@ pub fn run(trace: &Trace, in_full: bool) -> String {
 }
 
 /// The [`row`]s under their headings. A column with nothing in it is left out.
-pub fn steps_table(first_heading: &str, rows: Vec<Row>) -> String {
+pub(crate) fn steps_table(first_heading: &str, rows: Vec<Row>) -> String {
     let headings =
         [first_heading, "time", "object", "event", "transition", "what changed", "watched"];
     let lines = |column: usize| rows.iter().filter_map(move |row| row.get(column)).flatten();
@@ -77,7 +77,7 @@ pub fn steps_table(first_heading: &str, rows: Vec<Row>) -> String {
     table.join("\n")
 }
 
-pub fn row(number: usize, step: &Step, several_objects: bool) -> Row {
+pub(crate) fn row(number: usize, step: &Step, several_objects: bool) -> Row {
     let object = step.object.clone().filter(|_| several_objects);
     let cells = [
         vec![number.to_string()],
@@ -92,14 +92,14 @@ pub fn row(number: usize, step: &Step, several_objects: bool) -> Row {
 }
 
 /// The step on one line.
-pub fn sentence(step: &Step) -> String {
+pub(crate) fn sentence(step: &Step) -> String {
     let object = step.object.iter().map(|object| format!("{object}: ")).collect::<String>();
     let parts = [vec![event(step)], transitions(step, true), changes(step)].concat();
     printable(&(object + &parts.join("; ")))
 }
 
 /// Its event, or in brackets what took the place of one.
-pub fn event(step: &Step) -> String {
+pub(crate) fn event(step: &Step) -> String {
     let otherwise = match step.cause {
         Cause::Start => "(start)",
         Cause::Later => "(later)",
@@ -117,7 +117,7 @@ pub fn event(step: &Step) -> String {
     step.event.clone().or_else(arrival).unwrap_or_else(|| otherwise.to_owned())
 }
 
-pub fn transitions(step: &Step, several_objects: bool) -> Vec<String> {
+pub(crate) fn transitions(step: &Step, several_objects: bool) -> Vec<String> {
     if step.cause == Cause::Start {
         let state = |path: &String| match path.split_once('.') {
             Some((_, state)) if !several_objects => state.to_owned(),
@@ -143,7 +143,7 @@ pub fn transitions(step: &Step, several_objects: bool) -> Vec<String> {
     paths
 }
 
-pub fn changes(step: &Step) -> Vec<String> {
+pub(crate) fn changes(step: &Step) -> Vec<String> {
     let mut lines = values(step);
     lines.extend(packed(step.sent.iter().cloned(), "sends "));
     lines.extend(logs(step));
@@ -151,7 +151,7 @@ pub fn changes(step: &Step) -> Vec<String> {
     lines
 }
 
-pub fn values(step: &Step) -> Vec<String> {
+pub(crate) fn values(step: &Step) -> Vec<String> {
     let own = |name: &'_ str| {
         let inside = step.object.as_ref().and_then(|object| name.strip_prefix(object.as_str()));
         inside.and_then(|rest| rest.strip_prefix('.')).unwrap_or(name).to_owned()
@@ -159,7 +159,7 @@ pub fn values(step: &Step) -> Vec<String> {
     packed(step.changed.iter().map(|(name, value)| format!("{} = {value}", own(name))), "")
 }
 
-pub fn logs(step: &Step) -> impl Iterator<Item = String> {
+pub(crate) fn logs(step: &Step) -> impl Iterator<Item = String> {
     step.log.iter().map(|line| format!("logs \"{line}\""))
 }
 

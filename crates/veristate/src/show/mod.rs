@@ -7,6 +7,6 @@ mod stage;
 mod view;
 
 pub use image::{Image, ImageFormat, Motif, draw};
-pub use page::{Page, workbench};
-pub use stage::Stage;
-pub use view::{FileView, RunView, StepView};
+pub(crate) use page::{Page, workbench};
+pub(crate) use stage::Stage;
+pub(crate) use view::{FileView, RunView, StepView};

@@ -9,7 +9,7 @@ use crate::narrate::Narrator;
 use crate::render::table;
 use crate::{Cause, Step, Trace};
 
-pub fn run(trace: &Trace, narrator: &Narrator) -> Run {
+pub(super) fn run(trace: &Trace, narrator: &Narrator) -> Run {
     let has_environment = trace.steps.iter().any(|it| comes_from_outside(it).is_some());
     let objects = narrator.model.objects.values().map(|object| object.name.clone());
     let lifelines = has_environment.then(|| "(environment)".to_owned()).into_iter().chain(objects);

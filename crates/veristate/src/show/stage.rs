@@ -15,7 +15,7 @@ use crate::load::Input;
 use crate::narrate::Narrator;
 use crate::{CheckResult, Status, Step};
 
-pub struct Stage<'a> {
+pub(crate) struct Stage<'a> {
     input: &'a Input,
     diagram: usize,
     /// `None` if it is ill-formed, or is checked only as part of another diagram.
@@ -28,20 +28,20 @@ pub struct Stage<'a> {
 
 /// A figure, as one object runs it. Without a model, each figure has a panel of no object.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Panel {
+pub(crate) struct Panel {
     pub figure: usize,
     pub object: Option<ObjectId>,
 }
 
 /// An element in a panel. In JSON it is a string such as `2:v7`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Spot {
+pub(crate) struct Spot {
     pub panel: usize,
     pub element: Element,
 }
 
 impl<'a> Stage<'a> {
-    pub fn new(input: &'a Input, diagram: usize) -> Self {
+    pub(crate) fn new(input: &'a Input, diagram: usize) -> Self {
         let drawn = &input.diagrams[diagram];
         let model = drawn.model.as_ref().and_then(|model| input.elaborate(model).model);
         let figures = veristate_draw::figures(drawn);
@@ -77,18 +77,18 @@ impl<'a> Stage<'a> {
 
     /// # Panics
     /// If there is no model, in which case there is no run to tell of either.
-    pub fn narrator(&self) -> Narrator<'_> {
+    pub(crate) fn narrator(&self) -> Narrator<'_> {
         let model = self.model.as_ref().expect("a run is of a model");
         Narrator::new(model, &self.input.places, &self.input.diagrams[self.diagram].invented)
     }
 
     /// The name of the panel's object, where there are several.
-    pub fn caption(&self, panel: Panel) -> Option<&str> {
+    pub(crate) fn caption(&self, panel: Panel) -> Option<&str> {
         let model = self.model.as_ref().filter(|it| it.objects.len() > 1)?;
         Some(&model.objects[panel.object?].name)
     }
 
-    pub fn active(&self, step: &Step) -> Vec<Spot> {
+    pub(crate) fn active(&self, step: &Step) -> Vec<Spot> {
         let is_state = |spot: &Spot| {
             matches!(spot.element, Element::Vertex(it)
                 if matches!(self.figure(spot).vertices[it].kind, Kind::State | Kind::Final))
@@ -96,12 +96,12 @@ impl<'a> Stage<'a> {
         step.taken.after.active.iter().flat_map(|&it| self.vertex(it)).filter(is_state).collect()
     }
 
-    pub fn fired(&self, step: &Step) -> Vec<Spot> {
+    pub(crate) fn fired(&self, step: &Step) -> Vec<Spot> {
         step.taken.story.fired.iter().flat_map(|&it| self.transition(it)).collect()
     }
 
     /// What a finding is about. Of a state that several objects have, those that end in it.
-    pub fn culprits(&self, result: &CheckResult) -> Vec<Spot> {
+    pub(crate) fn culprits(&self, result: &CheckResult) -> Vec<Spot> {
         let Some(remark) = result.remark.as_ref().filter(|_| result.status == Status::Violated)
         else {
             return Vec::new();
@@ -116,7 +116,7 @@ impl<'a> Stage<'a> {
     }
 
     /// The unreachable states and the dead transitions among `results`.
-    pub fn dead<'r>(&self, results: impl Iterator<Item = &'r CheckResult>) -> Vec<Spot> {
+    pub(crate) fn dead<'r>(&self, results: impl Iterator<Item = &'r CheckResult>) -> Vec<Spot> {
         let place = |result: &CheckResult| {
             let span = result.remark.as_ref()?.location.as_ref()?.span;
             match (result.status, result.id.as_str()) {

@@ -23,7 +23,7 @@ const MOST_STEPS: usize = 20_000;
 const EXCERPT: usize = 160;
 
 #[derive(Debug, Serialize)]
-pub struct FileView {
+pub(crate) struct FileView {
     file: String,
     verdict: Verdict,
     summary: Vec<String>,
@@ -81,7 +81,7 @@ struct RemarkView {
 
 #[derive(Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
-pub struct RunView {
+pub(crate) struct RunView {
     svg: String,
     plantuml: String,
     mermaid: String,
@@ -95,7 +95,7 @@ pub struct RunView {
 }
 
 #[derive(Debug, Serialize)]
-pub struct StepView {
+pub(crate) struct StepView {
     object: Option<String>,
     event: String,
     transitions: Vec<String>,
@@ -111,7 +111,7 @@ pub struct StepView {
 
 impl FileView {
     /// If a bug gets in the way, the page tells of that in place of the report.
-    pub fn guarded(report: &Report) -> Self {
+    pub(crate) fn guarded(report: &Report) -> Self {
         guarded(&report.file, || Self::of(report)).unwrap_or_else(|bug| Self::of(&bug))
     }
 
@@ -191,7 +191,7 @@ fn remark(remark: &Remark, report: &Report) -> RemarkView {
 }
 
 impl RunView {
-    pub fn of(trace: &Trace, stage: &Stage, title: &str) -> Self {
+    pub(crate) fn of(trace: &Trace, stage: &Stage, title: &str) -> Self {
         let narrator = stage.narrator();
         let run = sequence::run(trace, &narrator);
         let initial = |(id, it): (_, &Variable)| {
@@ -211,7 +211,7 @@ impl RunView {
 }
 
 impl StepView {
-    pub fn of(step: &Step, stage: &Stage) -> Self {
+    pub(crate) fn of(step: &Step, stage: &Stage) -> Self {
         let narrator = stage.narrator();
         let several = narrator.several_objects();
         let states = narrator.leaf_states(&step.taken.after).into_iter();

@@ -30,7 +30,7 @@ struct SavedResult {
 }
 
 #[derive(Deserialize)]
-pub struct SavedTrace {
+pub(super) struct SavedTrace {
     #[serde(default)]
     pub start: SavedStep,
     pub steps: Vec<SavedStep>,
@@ -41,7 +41,7 @@ pub struct SavedTrace {
 /// What a saved step leaves out may be anything, apart from its event and its violation. With no
 /// time, it comes at once.
 #[derive(Default, Deserialize)]
-pub struct SavedStep {
+pub(super) struct SavedStep {
     object: Option<String>,
     event: Option<String>,
     pub time: Option<i64>,
@@ -54,7 +54,7 @@ pub struct SavedStep {
 
 /// The trace of the result `wanted` in the report on `model`, and the position of its diagram from
 /// 1 if the report has several.
-pub fn trace(
+pub(super) fn trace(
     saved: &Path,
     model: &Path,
     wanted: Option<&str>,
@@ -97,7 +97,7 @@ fn read(saved: &Path, model: &Path) -> Result<SavedReport, Box<dyn std::error::E
 }
 
 impl SavedStep {
-    pub fn title(&self) -> String {
+    pub(super) fn title(&self) -> String {
         match (&self.object, &self.event) {
             (Some(object), Some(event)) => format!("`{object}` takes `{event}`"),
             (Some(object), None) => format!("`{object}` goes on with no event"),
@@ -106,13 +106,13 @@ impl SavedStep {
         }
     }
 
-    pub fn has_event_of(&self, step: &Step) -> bool {
+    pub(super) fn has_event_of(&self, step: &Step) -> bool {
         (&self.event, &self.arrived) == (&step.event, &step.arrived)
             && (self.object.is_none() || self.object == step.object)
     }
 
     /// How `step`, which takes the same event, turns out differently.
-    pub fn difference(&self, step: &Step) -> Option<String> {
+    pub(super) fn difference(&self, step: &Step) -> Option<String> {
         let listed = |names: Vec<String>| match names.is_empty() {
             true => "nothing".to_owned(),
             false => words::names(names, "and"),

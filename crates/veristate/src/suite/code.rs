@@ -7,7 +7,7 @@ use crate::Value;
 use crate::render::printable::is_unsafe;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Language {
+pub(super) enum Language {
     Python,
     Rust,
     Cpp,
@@ -15,7 +15,7 @@ pub enum Language {
 
 use Language::{Cpp, Python, Rust};
 
-pub fn write(suite: &Suite, language: Language) -> String {
+pub(super) fn write(suite: &Suite, language: Language) -> String {
     let (runner, comment, gap) = match language {
         Python => (include_str!("runners/runner.py"), "#", "\n\n"),
         Rust => (include_str!("runners/runner.rs.in"), "//", "\n"),

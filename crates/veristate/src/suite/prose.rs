@@ -4,7 +4,7 @@ use super::{Cover, Outcome, Step, Suite};
 use crate::render::printable::printable;
 use crate::words;
 
-pub fn text(suite: &Suite) -> String {
+pub(super) fn text(suite: &Suite) -> String {
     let mut lines = Vec::new();
     for test in &suite.tests {
         lines.push(format!("test {}", test.name));
@@ -31,7 +31,7 @@ pub fn text(suite: &Suite) -> String {
     lines.iter().map(|line| printable(line) + "\n").collect()
 }
 
-pub fn gherkin(suite: &Suite) -> String {
+pub(super) fn gherkin(suite: &Suite) -> String {
     let quoted = |text: &str| format!("\"{}\"", text.replace('\\', r"\\").replace('"', "\\\""));
     let mut lines = vec![format!("Feature: {}", suite.name)];
     lines.extend(summary(suite).map(|line| format!("  # {line}")));
@@ -74,7 +74,7 @@ pub fn gherkin(suite: &Suite) -> String {
 }
 
 /// What is left out and what is covered, in lines that may hold users' text.
-pub fn summary(suite: &Suite) -> impl Iterator<Item = String> {
+pub(super) fn summary(suite: &Suite) -> impl Iterator<Item = String> {
     let noun = match suite.cover {
         Cover::States => "state",
         Cover::Transitions => "transition",

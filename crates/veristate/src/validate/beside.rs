@@ -13,7 +13,7 @@ use crate::load::undecidable;
 use crate::report::{Answers, Difference, Relation, Sides, VERSION};
 use crate::{Remark, Report, Status, Validation, Verdict, words};
 
-pub fn model(case: &Case, testimony: Testimony) -> Result<Validation, Box<Report>> {
+pub(super) fn model(case: &Case, testimony: Testimony) -> Result<Validation, Box<Report>> {
     let Testimony { mut states, verdicts, mut difference, mut stopped, .. } = testimony;
     let needs_count = states.model.is_none() && states.text.is_some();
     let mut results = Vec::new();

@@ -10,11 +10,11 @@ use super::Case;
 use crate::report::Difference;
 use crate::words;
 
-pub struct Teller<'a> {
+pub(super) struct Teller<'a> {
     pub case: &'a Case<'a>,
 }
 
-pub fn id(model: &CheckedModel, subject: Subject) -> &str {
+pub(super) fn id(model: &CheckedModel, subject: Subject) -> &str {
     match subject {
         Subject::Deadlock => "deadlock",
         Subject::Invariant => "invariant",
@@ -24,7 +24,7 @@ pub fn id(model: &CheckedModel, subject: Subject) -> &str {
 }
 
 impl Teller<'_> {
-    pub fn difference(&self, difference: validate::Difference) -> Difference {
+    pub(super) fn difference(&self, difference: validate::Difference) -> Difference {
         let validate::Difference { mut run, only_model, only_text } = difference;
         let last = run.steps.last().map(|it| &it.step.outcome);
         let before = last.and_then(|it| it.as_ref().ok()).map(|state| state.snapshot());

@@ -16,19 +16,19 @@ use crate::{Remark, Report, words};
 /// The limits are looked at once in this many moves.
 const MOVES_BETWEEN_LOOKS: u32 = 256;
 
-pub fn pnml(case: &Case) -> Result<Testimony, Box<Report>> {
+pub(super) fn pnml(case: &Case) -> Result<Testimony, Box<Report>> {
     let net = Net::read(case.file, case.text()).map_err(|fault| case.input.refusal(&[*fault]))?;
     let map = net.map(case.system.model()).map_or_else(case.fresh_map, Ok)?;
     Ok(testimony(case, "PNML", compare(case, &net, &map)))
 }
 
-pub fn sal(case: &Case) -> Result<Testimony, Box<Report>> {
+pub(super) fn sal(case: &Case) -> Result<Testimony, Box<Report>> {
     let module =
         Module::read(case.file, case.text()).map_err(|fault| case.input.refusal(&[*fault]))?;
     Ok(unjudged(testimony(case, "SAL", compare(case, &module, &case.map()?))))
 }
 
-pub fn uppaal(case: &Case) -> Result<Testimony, Box<Report>> {
+pub(super) fn uppaal(case: &Case) -> Result<Testimony, Box<Report>> {
     let model = case.system.model();
     let network = Network::read(case.file, case.text(), model.time_unit())
         .map_err(|fault| case.input.refusal(&[*fault]))?;
@@ -50,9 +50,10 @@ fn unjudged(testimony: Testimony) -> Testimony {
 }
 
 fn compare(case: &Case, text: &dyn Text, map: &MapBack) -> Comparison {
-    let moves = Cell::new(0);
+    let moves = Cell::new(0_u32);
     let go_on = || {
-        let is_within = moves.get() % MOVES_BETWEEN_LOOKS != 0 || case.check_limits().is_ok();
+        let is_within =
+            !moves.get().is_multiple_of(MOVES_BETWEEN_LOOKS) || case.check_limits().is_ok();
         moves.set(moves.get().wrapping_add(is_within.into()));
         is_within
     };

@@ -14,7 +14,7 @@ use crate::{Monitor, Options, Progress, Report};
 /// What a search finds in this time is shown at once, while it starts again and runs to its end.
 const GLANCE: Duration = Duration::from_secs(1);
 
-pub struct Checker {
+pub(super) struct Checker {
     pub path: PathBuf,
     pub options: Options,
     state: Mutex<State>,
@@ -44,7 +44,7 @@ struct Round {
     progress: Option<Progress>,
 }
 
-pub struct Findings {
+pub(super) struct Findings {
     /// Counts from 1.
     pub revision: u64,
     /// Counts the times that the file was read.
@@ -53,13 +53,13 @@ pub struct Findings {
     pub trial: Option<(Question, Checked)>,
 }
 
-pub struct Checked {
+pub(super) struct Checked {
     pub report: Report,
     pub view: FileView,
 }
 
 #[derive(Serialize)]
-pub struct Status {
+pub(super) struct Status {
     /// 0 until there are findings.
     revision: u64,
     search: Option<Search>,
@@ -79,7 +79,7 @@ impl Checked {
 }
 
 impl Checker {
-    pub fn new(path: &Path, options: &Options) -> Self {
+    pub(super) fn new(path: &Path, options: &Options) -> Self {
         let state = Mutex::new(State { wanted: Some(Task::File), ..State::default() });
         Self { path: path.to_owned(), options: options.clone(), state, has_work: Condvar::new() }
     }
@@ -88,12 +88,12 @@ impl Checker {
         self.state.lock().expect("nothing panics under the lock")
     }
 
-    pub fn findings(&self) -> Option<Arc<Findings>> {
+    pub(super) fn findings(&self) -> Option<Arc<Findings>> {
         self.state().findings.clone()
     }
 
     /// The file, and those that it included or imported when it was last read.
-    pub fn files(&self) -> Vec<PathBuf> {
+    pub(super) fn files(&self) -> Vec<PathBuf> {
         let findings = self.findings();
         let names = findings.iter().flat_map(|it| it.file.report.sources.names());
         names
@@ -103,7 +103,7 @@ impl Checker {
             .collect()
     }
 
-    pub fn status(&self) -> Status {
+    pub(super) fn status(&self) -> Status {
         let state = self.state();
         let running = state.running.as_ref().map(|Round { started, progress, .. }| Search {
             states: progress.map_or(0, |it| it.states),
@@ -114,17 +114,17 @@ impl Checker {
         Status { revision, search: running.or(state.wanted.map(|_| Search::default())) }
     }
 
-    pub fn check_file(&self) {
+    pub(super) fn check_file(&self) {
         self.want(Task::File);
     }
 
-    pub fn try_out(&self, question: Question) {
+    pub(super) fn try_out(&self, question: Question) {
         self.state().question = Some(question);
         self.want(Task::Trial);
     }
 
     /// What has been found so far is shown, and is no pass.
-    pub fn cancel(&self) {
+    pub(super) fn cancel(&self) {
         self.state().running.iter().for_each(|round| round.monitor.cancel());
     }
 
@@ -136,7 +136,7 @@ impl Checker {
         self.has_work.notify_one();
     }
 
-    pub fn work(self: Arc<Self>) -> ! {
+    pub(super) fn work(self: Arc<Self>) -> ! {
         let mut edition = 0;
         loop {
             let (task, options) = self.begin();

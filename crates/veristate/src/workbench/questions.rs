@@ -20,7 +20,7 @@ const MOST_VALUES: i64 = 8;
 
 /// A requirement, for one diagram of the file.
 #[derive(Clone, Deserialize, Serialize)]
-pub struct Question {
+pub(super) struct Question {
     pub diagram: usize,
     requirement: String,
 }
@@ -28,7 +28,7 @@ pub struct Question {
 /// The conditions that the menus offer for one diagram, each in the model language.
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Vocabulary {
+pub(super) struct Vocabulary {
     groups: Vec<Group>,
     has_time: bool,
     /// What goes before a line of the model language in this file.
@@ -43,7 +43,7 @@ struct Group {
 
 impl Question {
     /// The options that decide it, and whether it holds for an empty reason.
-    pub fn alone(&self, options: &Options) -> Options {
+    pub(super) fn alone(&self, options: &Options) -> Options {
         Options {
             diagram: options
                 .diagram
@@ -58,7 +58,7 @@ impl Question {
     }
 
     /// As a report would say it.
-    pub fn sentence(&self, path: &Path, options: &Options) -> Result<String, Box<Report>> {
+    pub(super) fn sentence(&self, path: &Path, options: &Options) -> Result<String, Box<Report>> {
         let input = Input::load_named(path, &DiskFiles, &self.alone(options), &Script::default())?;
         let machine = input.machine()?;
 
@@ -71,7 +71,7 @@ impl Question {
 
 impl Vocabulary {
     /// One for each diagram that has a well-formed model.
-    pub fn all(input: &Input) -> Vec<Option<Self>> {
+    pub(super) fn all(input: &Input) -> Vec<Option<Self>> {
         let vocabulary = |diagram: &veristate_read::Diagram| {
             let model = input.elaborate(diagram.model.as_ref()?).model?;
             let narrator = Narrator::new(&model, &input.places, &diagram.invented);

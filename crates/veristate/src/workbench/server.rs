@@ -25,14 +25,14 @@ use crate::Report;
 use crate::guard::guarded;
 
 #[derive(Clone)]
-pub struct Access {
+pub(super) struct Access {
     pub address: SocketAddr,
     pub token: String,
 }
 
 type Shared = State<Arc<Checker>>;
 
-pub fn run(listener: TcpListener, access: Access, checker: Arc<Checker>) -> io::Result<()> {
+pub(super) fn run(listener: TcpListener, access: Access, checker: Arc<Checker>) -> io::Result<()> {
     let routes = Router::new()
         .route("/", get(async || Html(crate::show::workbench())))
         .route("/status", get(async |checker: Shared| Json(checker.status())))

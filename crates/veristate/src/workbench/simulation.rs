@@ -7,7 +7,7 @@ use crate::show::{RunView, Stage, StepView};
 use crate::{Session, Simulator, Trace};
 
 #[derive(Deserialize)]
-pub struct Request {
+pub(super) struct Request {
     /// Of the findings that the page shows, in which the numbers below count.
     revision: u64,
     diagram: usize,
@@ -34,7 +34,7 @@ enum Move {
 
 /// Where the moves have led.
 #[derive(Serialize)]
-pub struct Position {
+pub(super) struct Position {
     run: Option<RunView>,
     possible: Vec<StepView>,
     ending: Option<&'static str>,
@@ -45,7 +45,7 @@ pub struct Position {
 impl Request {
     /// # Errors
     /// With the words for the user, if a move cannot be made.
-    pub fn answer(&self, findings: &Findings) -> Result<Position, String> {
+    pub(super) fn answer(&self, findings: &Findings) -> Result<Position, String> {
         let outdated = || "the file has been checked again since".to_owned();
         let input = findings.file.report.input.as_ref();
         let input = input

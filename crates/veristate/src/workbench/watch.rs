@@ -15,10 +15,10 @@ const COARSEST_CLOCK: Duration = Duration::from_secs(2);
 /// When a file was written and how long it is, if it is there.
 type Stamp = Option<(SystemTime, u64)>;
 
-pub struct Watcher(BTreeMap<PathBuf, Stamp>);
+pub(super) struct Watcher(BTreeMap<PathBuf, Stamp>);
 
 impl Watcher {
-    pub fn of(files: &[PathBuf]) -> Self {
+    pub(super) fn of(files: &[PathBuf]) -> Self {
         let stamp =
             |path: &PathBuf| path.metadata().and_then(|it| Ok((it.modified()?, it.len()))).ok();
         Self(files.iter().map(|path| (path.clone(), stamp(path))).collect())
@@ -26,7 +26,7 @@ impl Watcher {
 
     /// Returns once one of `files` has changed, and all have then been left alone for a moment.
     /// To be called as they begin to be read.
-    pub fn wait_for_change(&mut self, files: impl Fn() -> Vec<PathBuf>) {
+    pub(super) fn wait_for_change(&mut self, files: impl Fn() -> Vec<PathBuf>) {
         let read = SystemTime::now() - COARSEST_CLOCK;
         let mut has_changed = false;
         loop {

@@ -1,5 +1,6 @@
 //! Random timed automata, and what they do in whole units of time.
 
+use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, VecDeque};
 
 use fastrand::Rng;
@@ -103,10 +104,11 @@ impl Automaton {
         let mut depths = BTreeMap::new();
         let mut queue = VecDeque::from([(self.start_point(), 0)]);
         while let Some((point, depth)) = queue.pop_front() {
-            if !depths.contains_key(&point) {
-                self.wait(&point, 1).into_iter().for_each(|it| queue.push_front((it, depth)));
-                queue.extend(self.successors(&point).into_iter().map(|it| (it, depth + 1)));
-                depths.insert(point, depth);
+            if let Entry::Vacant(entry) = depths.entry(point) {
+                let point = entry.key();
+                self.wait(point, 1).into_iter().for_each(|it| queue.push_front((it, depth)));
+                queue.extend(self.successors(point).into_iter().map(|it| (it, depth + 1)));
+                entry.insert(depth);
             }
         }
         depths

@@ -27,20 +27,20 @@ const RESERVED: &AsciiSet = &CONTROLS.add(b'%').add(b'#').add(b'?');
 
 /// The reports that have been added so far.
 #[derive(Debug, Default)]
-pub struct Page(Vec<FileView>);
+pub(crate) struct Page(Vec<FileView>);
 
 impl Page {
-    pub fn add(&mut self, report: &Report) {
+    pub(crate) fn add(&mut self, report: &Report) {
         self.0.push(FileView::guarded(report));
     }
 
-    pub fn finish(self) -> String {
+    pub(crate) fn finish(self) -> String {
         html(REPORT, "'none'", &self.0)
     }
 }
 
 /// It has no data of its own, and asks the server for it.
-pub fn workbench() -> String {
+pub(crate) fn workbench() -> String {
     html(WORKBENCH, "'self'", &[])
 }
 

@@ -17,7 +17,7 @@ const MAUDE: Tool = Tool {
 /// What Maude prints before each answer.
 const RULE: &str = "==========================================\n";
 
-pub struct Maude<'a> {
+pub(super) struct Maude<'a> {
     folder: Folder<'a>,
     map: &'a MapBack,
     version: String,
@@ -28,7 +28,7 @@ pub struct Maude<'a> {
 }
 
 impl<'a> Maude<'a> {
-    pub fn new(folder: Folder<'a>, map: &'a MapBack) -> Result<Self, Halt> {
+    pub(super) fn new(folder: Folder<'a>, map: &'a MapBack) -> Result<Self, Halt> {
         let version = folder.run(&MAUDE, &["--version"])?.text.trim().to_owned();
         Ok(Self { folder, map, version, listing: String::new(), listed: Vec::new() })
     }

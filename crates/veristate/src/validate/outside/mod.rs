@@ -7,7 +7,7 @@ mod maude;
 mod nusmv;
 mod spin;
 mod tchecker;
-pub mod tool;
+pub(super) mod tool;
 
 use std::collections::BTreeMap;
 
@@ -67,7 +67,7 @@ struct Hearing<'a> {
     testimony: Testimony,
 }
 
-pub fn testimony(case: &Case) -> Result<Testimony, Box<Report>> {
+pub(super) fn testimony(case: &Case) -> Result<Testimony, Box<Report>> {
     let map = &case.map()?;
     let mut hearing =
         Hearing { case, map, testimony: Testimony::new(String::new(), Relation::Agrees) };

@@ -20,7 +20,7 @@ const MOST_COUNTED: f64 = 999_999.0;
 /// What a script prints before each answer, and at its end.
 const MARK: &str = "@@";
 
-pub struct NuSmv<'a> {
+pub(super) struct NuSmv<'a> {
     folder: Folder<'a>,
     map: &'a MapBack,
     /// Once it has run.
@@ -28,7 +28,7 @@ pub struct NuSmv<'a> {
 }
 
 impl<'a> NuSmv<'a> {
-    pub fn new(folder: Folder<'a>, map: &'a MapBack) -> Self {
+    pub(super) fn new(folder: Folder<'a>, map: &'a MapBack) -> Self {
         Self { folder, map, name: None }
     }
 

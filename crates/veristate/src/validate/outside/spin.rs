@@ -29,14 +29,14 @@ const DEPTHS: [u32; 7] = [32, 128, 1_024, 100_000, 2_000_000, 20_000_000, 200_00
 /// Where a search starts that must be complete.
 const DEEP: usize = 3;
 
-pub struct Spin<'a> {
+pub(super) struct Spin<'a> {
     folder: Folder<'a>,
     map: &'a MapBack,
     version: String,
 }
 
 impl<'a> Spin<'a> {
-    pub fn new(folder: Folder<'a>, map: &'a MapBack) -> Result<Self, Halt> {
+    pub(super) fn new(folder: Folder<'a>, map: &'a MapBack) -> Result<Self, Halt> {
         let banner = folder.run(&SPIN, &["-V"])?.text;
         let version = between(&banner, "Version ", " ").unwrap_or_default().to_owned();
         folder.write(FILE, folder.case.text())?;

@@ -17,7 +17,7 @@ const PATIENCE: Duration = Duration::from_millis(10);
 /// How many of a tool's lines a message quotes, and how much of each.
 const QUOTED: (usize, usize) = (4, 200);
 
-pub struct Tool {
+pub(crate) struct Tool {
     pub name: &'static str,
     /// The variable of the environment that can give its path.
     pub variable: &'static str,
@@ -28,39 +28,39 @@ pub struct Tool {
 }
 
 /// Why a tool has no answer.
-pub enum Halt {
+pub(crate) enum Halt {
     Missing(Box<Report>),
     Refused(Box<Report>),
     Stopped(Remark),
 }
 
 /// It is removed when it is dropped.
-pub struct Folder<'a> {
+pub(crate) struct Folder<'a> {
     pub case: &'a Case<'a>,
     folder: TempDir,
 }
 
-pub struct Output {
+pub(crate) struct Output {
     pub is_success: bool,
     /// Standard output and standard error.
     pub text: String,
 }
 
 impl<'a> Folder<'a> {
-    pub fn new(case: &'a Case<'a>) -> Result<Self, Halt> {
+    pub(crate) fn new(case: &'a Case<'a>) -> Result<Self, Halt> {
         let folder = TempDir::with_prefix("veristate-").map_err(|error| no_room(case, &error))?;
         Ok(Self { case, folder })
     }
 
-    pub fn path(&self, name: &str) -> PathBuf {
+    pub(crate) fn path(&self, name: &str) -> PathBuf {
         self.folder.path().join(name)
     }
 
-    pub fn write(&self, name: &str, text: &str) -> Result<(), Halt> {
+    pub(crate) fn write(&self, name: &str, text: &str) -> Result<(), Halt> {
         fs::write(self.path(name), text).map_err(|error| no_room(self.case, &error))
     }
 
-    pub fn run(&self, tool: &Tool, arguments: &[&str]) -> Result<Output, Halt> {
+    pub(crate) fn run(&self, tool: &Tool, arguments: &[&str]) -> Result<Output, Halt> {
         let given = std::env::var_os(tool.variable).filter(|it| !it.is_empty());
         let program = given.unwrap_or_else(|| tool.program.into());
         // The tool starts in another folder.
@@ -73,7 +73,7 @@ impl<'a> Folder<'a> {
     }
 
     /// The inner error says that the program could not be started.
-    pub fn run_program(
+    pub(crate) fn run_program(
         &self,
         program: &Path,
         arguments: &[&str],
@@ -114,7 +114,7 @@ impl<'a> Folder<'a> {
         }))
     }
 
-    pub fn missing(&self, tool: &Tool, why: &str) -> Halt {
+    pub(crate) fn missing(&self, tool: &Tool, why: &str) -> Halt {
         let Tool { name, variable, cure, .. } = tool;
         let remark = Remark::new(format!(
             "`--against {}` needs {name}, which cannot be run: {why}",
@@ -126,7 +126,11 @@ impl<'a> Folder<'a> {
     }
 
     /// The tool does not take the text, and says why in these lines.
-    pub fn refusal<'t>(&self, tool: &Tool, lines: impl IntoIterator<Item = &'t str>) -> Halt {
+    pub(crate) fn refusal<'t>(
+        &self,
+        tool: &Tool,
+        lines: impl IntoIterator<Item = &'t str>,
+    ) -> Halt {
         let lines = lines.into_iter().map(str::trim).filter(|it| !it.is_empty()).take(QUOTED.0);
         let said: Vec<String> = lines.map(|it| it.chars().take(QUOTED.1).collect()).collect();
         let name = self.case.input.places.sources.name(self.case.file);

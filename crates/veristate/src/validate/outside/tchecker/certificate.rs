@@ -6,7 +6,7 @@ use veristate_model::checked::Value;
 use veristate_model::map::Datum;
 
 #[derive(Debug, Default, PartialEq, Eq)]
-pub struct Certificate {
+pub(super) struct Certificate {
     /// The first state, and the one after each transition.
     pub moments: Vec<Moment>,
     /// Of a cycle: the moment that the last one is the same as.
@@ -14,7 +14,7 @@ pub struct Certificate {
 }
 
 #[derive(Debug, PartialEq, Eq)]
-pub struct Moment {
+pub(super) struct Moment {
     pub values: BTreeMap<String, Datum>,
     /// The events of the transition that led here, each as `process@event`.
     pub events: Vec<String>,
@@ -25,7 +25,7 @@ pub struct Moment {
 type Attributes<'a> = HashMap<&'a str, &'a str>;
 
 /// `None` if the text is no run.
-pub fn read(text: &str) -> Option<Certificate> {
+pub(super) fn read(text: &str) -> Option<Certificate> {
     let (mut nodes, mut edges) = (HashMap::new(), HashMap::new());
     for (item, list) in
         text.lines().filter_map(|line| line.trim().strip_suffix("\"]")?.split_once(" ["))

@@ -23,7 +23,7 @@ const LIVENESS: Tool = Tool {
 /// The events of an export that are no steps of its model.
 const HOUSEKEEPING: [&str; 7] = ["settle", "pause", "stay", "switch", "place", "pick", "alarm"];
 
-pub struct TChecker<'a> {
+pub(super) struct TChecker<'a> {
     pub folder: Folder<'a>,
     pub map: &'a MapBack,
 }
