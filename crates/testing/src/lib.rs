@@ -1,7 +1,7 @@
 //! Random models, on which the engines are held to each other.
 //!
 //! `cargo test -p veristate-testing` tries a few hundred, and
-//! `cargo run --release -p veristate-testing -- 0..20000` as many as its range of seeds has.
+//! `cargo run --release --example sweep -- 0..20000` as many as its range of seeds has.
 
 #![forbid(unsafe_code)]
 

@@ -80,7 +80,7 @@ impl Model {
             Vec::from_iter(all.map(|it| model.place(workspace, it.name.span)))
         };
         let name = self.symbols.mentions_of(symbol).map(|it| it.name.text.clone()).next();
-        let mut own = BTreeSet::from([symbol]);
+        let own = BTreeSet::from([symbol]);
         let mut known = BTreeSet::from_iter(places(&self, &own));
         let others = self.neighbours(workspace, options)?.into_iter();
         let others =
@@ -109,7 +109,7 @@ impl Model {
         workspace: &Workspace,
         options: &Options,
     ) -> Result<BTreeSet<PathBuf>, String> {
-        let mut own = self.path(self.draft.file);
+        let own = self.path(self.draft.file);
         let folder = project(options, own);
         let walk = ignore::WalkBuilder::new(&folder).require_git(false).build().flatten();
         let entries: Vec<_> = walk.take(MOST_ENTRIES + 1).map(|it| it.into_path()).collect();
