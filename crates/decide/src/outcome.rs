@@ -184,6 +184,8 @@ pub enum Undecided {
     /// It asks what can still happen in the middle of a run, and that depends on values of the clocks
     /// which a zone does not tell apart.
     ClockValues,
+    /// Only a run that waits for less than one unit of time breaks it.
+    ShortStay,
     /// A guard of its sequence diagram has none where it is read.
     GuardFails,
     /// On some run a lifeline is more than so many rounds of a loop ahead of another.

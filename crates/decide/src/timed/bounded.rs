@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 
 use veristate_model::checked::{Requirement, RequirementId, Value};
 use veristate_search::Stop;
-use veristate_zones::{ENDLESS, Path, Timetable, explore};
+use veristate_zones::{ENDLESS, Path, Time, Timetable, explore};
 
+use super::finer::Finer;
 use super::times::set_times;
 use super::watched::{ALARM, ALARM_IN_A_STAY, PAUSE_LENGTH, READING, Watched, is_running};
 use super::watcher::Watcher;
@@ -17,6 +18,10 @@ use crate::{
     AfterError, Check, Context, Defect, Error, Status, Subject, TightBound, Trace, Undecided,
     Violated,
 };
+
+/// A `not before` is broken by up to three strict bounds: on two stays, and on the delay. With a unit
+/// so many times finer, some run that meets them has whole times.
+const FINER: Time = 3;
 
 /// After a complete first pass: adds the status of each such requirement that is wanted.
 pub(crate) fn decide_bounded(
@@ -58,12 +63,31 @@ fn status(context: &Context, id: RequirementId, requirement: &Requirement) -> Re
     };
     drop(found);
     let (trace, since) = run.unzip();
+    let is_on_steps = conditions.iter().any(|&at| context.conditions[at].on_step);
+    if trace.is_none()
+        && watcher == Watcher::Delay
+        && is_on_steps
+        && is_early_in_a_short_stay(context, watched)?
+    {
+        return Ok(Status::Unknown(Undecided::ShortStay));
+    }
     if trace.is_some() == (watcher == Watcher::Reach) {
         return Ok(Status::Holds(trace));
     }
     let tight = tight_bound(context, watched).unwrap_or(TightBound::Unknown);
     let (defect, subject) = (Defect::Untimely { since, tight }, Subject::Requirement(id));
     Ok(Status::Violated(Violated { defect, subject, span: requirement.span, trace }))
+}
+
+/// Whether a stay of less than one unit, which no trace can show, sets off the alarm.
+fn is_early_in_a_short_stay(context: &Context, watched: Watched) -> Result<bool, Stop> {
+    let system = &Finer { inner: watched.system, times: FINER };
+    let watched = Watched { system, horizon: watched.horizon * FINER, ..watched };
+    let found = explore(&watched, &context.limits, AfterError::FailFast, &|_| true);
+    match found.pass.stopped {
+        Some(stop) if found.pass.raised.is_empty() => Err(stop),
+        _ => Ok(!found.pass.raised.is_empty()),
+    }
 }
 
 /// The run that sets off the alarm, and the time from which its stopwatch counts.

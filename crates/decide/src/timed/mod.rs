@@ -4,6 +4,7 @@
 mod bounded;
 mod branching;
 mod certain;
+mod finer;
 mod first;
 mod timelock;
 mod times;

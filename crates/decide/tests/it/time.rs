@@ -1,7 +1,8 @@
 //! Deadlines and their tight bounds, the times of runs, and symmetry among objects with timers.
 
 use veristate_decide::{
-    BuiltIn, Check, Defect, Engine, Outcome, Random, Reduction, Settings, Status, TightBound, Trace,
+    BuiltIn, Check, Defect, Engine, Outcome, Random, Reduction, Settings, Status, TightBound,
+    Trace, Undecided,
 };
 
 use crate::{ENGINES, check, model, on};
@@ -96,6 +97,20 @@ fn a_stay_counts_only_where_time_can_pass() {
         tight_bound(race, &format!("M fired Early leads to (in A and {quiet}) not before 1")),
         None
     );
+}
+
+#[test]
+fn a_stay_of_less_than_one_unit_is_no_pass() {
+    let status = |longest| {
+        let text = format!(
+            "signal go\nmachine M {{\ninitial -> A\nidle state A\nstate B\nidle state C
+        A -> B : go\nB -> C : after(0..{longest})\n}}
+        check gap: in B and not M received go leads to in C not before 1"
+        );
+        status_of_last(&check(&model(&text), &on(Engine::Auto))).clone()
+    };
+    assert_eq!(status(0), Status::Holds(None));
+    assert_eq!(status(1), Status::Unknown(Undecided::ShortStay));
 }
 
 #[test]

@@ -194,6 +194,9 @@ impl<'a> Checker<'a> {
             _ if self.declarations.find_machine(name).is_some() => {
                 format!("`{name}` is a machine; name one of its objects")
             }
+            _ if name == "deadlock" => {
+                "`deadlock` is a built-in check, and needs no requirement".into()
+            }
             _ => format!("declare it, as in `var {name}: 0..3`"),
         };
         let attributes = object

@@ -103,5 +103,12 @@ pub fn named_operator(heading: &Line) -> Option<(Operator, Line)> {
     let (word, rest) = split_word(&heading.text);
     let rest = heading.part(rest);
     let is_prose = !rest.text.is_empty() && !rest.text.starts_with(['[', '{', '(']);
-    Some((Operator::named(word).filter(|_| !is_prose)?, rest))
+    // The other operators are also words with which a title may begin.
+    Some((Operator::named(word).filter(|&it| !is_prose || it == Operator::Neg)?, rest))
+}
+
+/// Whether the title of a plain group may be meant as a fragment that PlantUML lacks.
+pub fn resembles_operator(title: &Line) -> bool {
+    use Operator::{Assert, Consider, Ignore, Strict};
+    matches!(Operator::named(split_word(&title.text).0), Some(Assert | Consider | Ignore | Strict))
 }

@@ -92,12 +92,16 @@ fn undecided(id: &str, why: Undecided) -> Remark {
             .with_hint("the check `range` shows where"),
         Undecided::ClockValues => Remark::new(
             "it asks what can still happen in the middle of a run, which here depends on exact \
-             times that zones do not tell apart; no violation was found",
+             times that zones do not tell apart",
         )
         .with_hint(format!(
             "`reachable`, `leads to` and `within` need no such times; `--allow {}` leaves it out",
             super::family(id)
         )),
+        Undecided::ShortStay => Remark::new(
+            "a run breaks it that waits for less than one unit of time, which no trace can show",
+        )
+        .with_hint("write the durations in a finer unit to see that run"),
         Undecided::GuardFails => {
             Remark::new("a guard of its diagram has no value where it is read")
                 .with_hint("look in the guards for a division by zero, or an index out of range")

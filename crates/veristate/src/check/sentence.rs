@@ -67,7 +67,12 @@ impl Speaker<'_> {
                 format!("no run has {} from {} {end}", it(never), it(opens))
             }
             Property::LeadsToWithin(p, q, bound) => {
-                format!("{} is followed by {} within {}", it(p), it(q), self.duration(*bound))
+                let bound = self.duration(*bound);
+                format!(
+                    "{} is followed by {} within {bound}, on every run in which time goes on",
+                    it(p),
+                    it(q)
+                )
             }
             Property::LeadsToNotBefore(p, q, bound) => {
                 let bound = self.duration(*bound);
@@ -77,7 +82,8 @@ impl Speaker<'_> {
                 format!("some run reaches {} within {}", it(p), self.duration(*bound))
             }
             Property::EventuallyWithin(p, bound) => {
-                format!("every run reaches {} within {}", it(p), self.duration(*bound))
+                let bound = self.duration(*bound);
+                format!("every run in which time goes on reaches {} within {bound}", it(p))
             }
             Property::Ltl(formula) => format!("on every fair run, {}", self.clause(formula)),
             Property::Ctl(formula) => format!("from the start, {}", self.clause(formula)),
@@ -130,7 +136,7 @@ impl Speaker<'_> {
             Formula::And(all) => joined(all, "and", "each"),
             Formula::Or(all) => joined(all, "or", "some"),
             Formula::Implies(premise, conclusion) => {
-                format!("if {} then {}", self.operand(premise), self.clause(conclusion))
+                format!("if {}, {}", self.operand(premise), self.clause(conclusion))
             }
             Formula::Temporal(operator) => operator.spoken(self),
         }

@@ -117,6 +117,15 @@ fn a_neg_and_an_assert_make_a_rule() {
 }
 
 #[test]
+fn words_after_an_operator_are_never_passed_over() {
+    let group = |heading: &str| format!("{YES}{ASK}group {heading}\n{NO}end\n");
+    assert_eq!(statuses(PAIR, &group("neg refused")), "holds violated violated");
+    check(PAIR, &group("consider yes, no"), "--only not-understood")
+        .says("warning[not-understood]");
+    check(PAIR, &group("neg [server.open]"), "").exits(2).says("takes no guard");
+}
+
+#[test]
 fn only_fairness_keeps_the_environment_from_falling_silent() {
     let (twice, go) = ("user -> client : go\n".repeat(2), "send go");
     assert_eq!(statuses(PAIR, &twice), "holds violated violated");

@@ -208,6 +208,10 @@ impl<'a> Resolver<'_, 'a> {
     ) -> Outcome<Fragment> {
         let Some(first) = operands.first() else { return Ok(Fragment::Seq(Vec::new())) };
         let drawn_before = self.scenario.arrows.len();
+        use Operator::{Assert, Critical, Neg, Par, Strict};
+        if matches!(operator, Assert | Critical | Neg | Par | Strict) {
+            all(operands.iter().map(|it| self.refuse_guard(it)))?;
+        }
         Ok(match operator {
             Operator::Alt => Fragment::Alt(self.option(operands, depth)?.0),
             Operator::Opt | Operator::Break => {
@@ -307,6 +311,17 @@ impl<'a> Resolver<'_, 'a> {
             return Err(self.too_large(format!("has more than {MAX_GUARDS} guards")));
         }
         Ok(Guard { holding: 1 << position, failing: 0 })
+    }
+
+    /// For an operand whose heading is a mere title.
+    fn refuse_guard(&mut self, operand: &'a Operand) -> Outcome<()> {
+        let Some(heading) = &operand.guard else { return Ok(()) };
+        if heading.condition.as_ref().and_then(|it| self.names.condition(it)).is_none() {
+            return Ok(());
+        }
+        let (message, hint) =
+            ("this fragment takes no guard", "put it inside an `opt` that has the guard");
+        Err(self.names.report().error(heading.words.span, message, hint))
     }
 
     /// The lifelines that a coregion names. With no name it is on all.

@@ -13,8 +13,8 @@ use self::arrow::Arrow;
 use self::statement::Participant;
 pub use self::statement::{Statement, parse};
 use super::common::{Common, Note, Place};
-use crate::drawing::{Drawing, Fragment, LifelineId, Message, Text};
-use crate::text::interaction::{InteractionBuilder, condition};
+use crate::drawing::{Drawing, Fragment, LifelineId, Message, Operator, Text};
+use crate::text::interaction::{InteractionBuilder, condition, resembles_operator};
 use crate::text::line::Line;
 use crate::text::markup::Markup;
 
@@ -60,7 +60,12 @@ impl Sequence {
                 self.change_activation(change);
             }
             Statement::AutoActivate(is_on) => self.activates_itself = *is_on,
-            Statement::Open(operator, words) => self.builder.open(*operator, guard(words), span),
+            Statement::Open(operator, words) => {
+                self.builder.open(*operator, guard(words), span);
+                if *operator == Operator::Seq && resembles_operator(words) {
+                    return None;
+                }
+            }
             Statement::Else(words) => self.builder.next_operand(guard(words)).then_some(())?,
             Statement::End => self.builder.close().then_some(())?,
             Statement::Reference { over, name } => {
