@@ -7,7 +7,7 @@ use std::net::{Shutdown, TcpStream};
 use std::rc::Rc;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use timely::communication::Hooks;
 use timely::communication::allocator::zero_copy::initialize::initialize_networking_from_sockets;
@@ -70,7 +70,8 @@ impl Dataflow {
         // To drop it would wait for a clean end, which a lost member never gives.
         std::mem::forget(threads);
         let allocator = Allocator::Tcp(builders.remove(0).build());
-        let mut worker = Worker::new(Default::default(), allocator, None);
+        // With no clock it would never park.
+        let mut worker = Worker::new(Default::default(), allocator, Some(Instant::now()));
 
         let (mut input, probe) = (InputHandle::new(), ProbeHandle::new());
         let arrived = Rc::<RefCell<BTreeMap<u64, Vec<Parcel>>>>::default();

@@ -86,12 +86,14 @@ impl<'s> Hand<'s> {
         self.recent = Recent::default();
     }
 
-    /// The keys of `states`, as long as keys have become by then.
-    pub fn encode(&mut self, dictionary: &Dictionary, states: &States) -> Keys {
+    /// The keys of `states`, as long as keys have become by then, in the memory of `data`.
+    pub fn encode(&mut self, dictionary: &Dictionary, states: &States, mut data: Vec<u64>) -> Keys {
         let codec = &mut self.expander.asker.codec;
         loop {
             let words = key_words(dictionary.bits());
-            let mut data = vec![0; states.len() * words];
+            data.clear();
+            data.reserve_exact(states.len() * words);
+            data.resize(states.len() * words, 0);
             let encoded = codec.catch_up(words as u32 * 64).and_then(|()| {
                 with_width!(words, |width| codec.encode_whole(width, states, &mut data))
             });

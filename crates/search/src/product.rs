@@ -139,7 +139,7 @@ impl<'a> Product<'a> {
         let batch = self.expanded..self.nodes.len().min(end).min(self.expanded + graph.pace());
         graph.expand(self.nodes[batch.clone()].iter().map(|it| it.arrival.to), &|_| true)?;
         // The hash map may be about to double, and an array to be begun.
-        graph.limits().check_memory((32 * self.others.capacity() + 4 * graph.size()) as u64)?;
+        graph.spend(32 * self.others.capacity() + 4 * graph.size())?;
         if self.nodes.len() > NONE as usize / 2 {
             return Err(Stop::Memory);
         }

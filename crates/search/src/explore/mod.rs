@@ -62,7 +62,7 @@ impl<'s> Crew<'s> {
 
     /// The keys of `states`, as long as keys have become by then.
     pub fn encode(&mut self, states: &States) -> Keys {
-        self.hands[0].encode(self.dictionary, states)
+        self.hands[0].encode(self.dictionary, states, Vec::new())
     }
 
     fn decode(&mut self, mut keys: Keys) -> States {

@@ -36,11 +36,14 @@ impl Explorer<'_, '_> {
     pub(super) fn receive(&mut self, states: &[u64]) {
         let (words, dictionary) = (self.crew.space.shape().words, self.crew.dictionary);
         let count = self.crew.hire(states.len() / words);
-        let (chunks, inbox) = (Mutex::new(states.chunks(super::CHUNK * words)), &self.inbox);
+        let (inbox, spare) = (&self.inbox, &self.spare);
+        let chunks = Mutex::new(states.chunks(super::CHUNK * words));
         let take = || chunks.lock().expect("no thread panics while it takes a chunk").next();
         parallel::each(&mut self.crew.hands[..count], |hand| {
             while let Some(chunk) = take() {
-                inbox.add(hand.encode(dictionary, &States::listing(words, chunk)));
+                // Each chunk ends as a spare one, so fresh ones would pile up.
+                let data = spare.take().unwrap_or_default().data;
+                inbox.add(hand.encode(dictionary, &States::listing(words, chunk), data));
             }
         });
     }

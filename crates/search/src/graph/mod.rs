@@ -101,6 +101,11 @@ impl Graph<'_> {
         self.maker.pace.0
     }
 
+    /// Asks for leave to take `bytes` more. It is cheap enough for each batch.
+    pub(crate) fn spend(&self, bytes: usize) -> Result<(), Stop> {
+        self.maker.gauge.spend(bytes)
+    }
+
     /// Gives these states their edges, unless they have them.
     pub(crate) fn expand(
         &mut self,

@@ -6,6 +6,7 @@ use super::by_state::ByState;
 use super::labels::Labels;
 use super::{Edge, Lettering, NOWHERE};
 use crate::expand::{Batch, Expander, Halt};
+use crate::gauge::Gauge;
 use crate::hand::Pace;
 use crate::keys::{Dictionary, key_words};
 use crate::width::{Width, extend_widened, same, with_width};
@@ -18,7 +19,7 @@ pub(super) struct Maker<'s> {
     space: &'s dyn NextState,
     lettering: &'s Lettering,
     dictionary: &'s Dictionary,
-    limits: Limits<'s>,
+    pub gauge: Gauge<'s>,
     expander: Expander<'s>,
     store: StateStore,
     pub labels: Labels,
@@ -65,7 +66,7 @@ impl<'s> Maker<'s> {
             space,
             lettering,
             dictionary,
-            limits,
+            gauge: Gauge::new(limits),
             expander,
             store: StateStore::new(1),
             labels: Labels::new(),
@@ -98,7 +99,7 @@ impl<'s> Maker<'s> {
 
     pub fn start(&mut self) -> Result<Vec<Edge>, Stop> {
         let mut initial = Successors::new(self.space.shape().words);
-        self.space.initial(&self.limits, &mut initial)?;
+        self.space.initial(&self.gauge.limits, &mut initial)?;
         let count = initial.states.len();
         loop {
             let (found, codec) = (&mut self.expander.found, &mut self.expander.asker.codec);
@@ -128,7 +129,7 @@ impl<'s> Maker<'s> {
                 Ok(()) => break,
                 Err(Halt::Stop(stop)) => return Err(stop),
                 Err(_too_long) => {
-                    self.limits.check_memory((self.states() * (self.words + 1) * 8) as u64)?;
+                    self.gauge.spend(self.states() * (self.words + 1) * 8)?;
                     self.fit_keys();
                 }
             }
@@ -254,7 +255,7 @@ impl<'s> Maker<'s> {
     ) -> Result<(), Stop> {
         let count = self.made.len();
         let growth = if self.store.has_room(count) { 0 } else { self.store.bytes_to_grow() };
-        self.limits.check_memory(growth + (count * (BYTES_FOR_A_STEP + 8 * self.words)) as u64)?;
+        self.gauge.spend(growth as usize + count * (BYTES_FOR_A_STEP + 8 * self.words))?;
         let sorted = by_source(&self.made, states);
         let (mask, found) = (self.letter_mask(), &self.expander.found.keys[..]);
         self.keys.clear();
