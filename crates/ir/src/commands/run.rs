@@ -272,7 +272,7 @@ impl<'a> Runner<'a> {
         if ways.len() < 2 {
             return Ok(ways);
         }
-        self.spend(10 * ways.len())?;
+        self.spend(ways.iter().map(|way| 10 + way.facts.len()).sum())?;
         let groups = group(ways, |way| (self.points(way), self.telling_deeds(way)));
         if groups.len() > self.most_ways {
             return Err(Excess::Ways);

@@ -80,14 +80,15 @@ impl Lowering<'_> {
             let (deferred, slot) =
                 (self.slot(Use::Deferred(object)), self.slot(Use::Position(object)));
             let capacity = Value::from(self.program.queues[pool.queue].capacity);
-            let next = vec![
+            let searching = self.register();
+            let has_next = Expr::binary(Operator::Less, slot, capacity);
+            // Every round counts, so that the end of the loop can be seen without running it.
+            offer.extend([
+                Stmt::set(searching, deferred),
                 Stmt::set(deferred, 0),
                 Stmt::set(slot, Expr::plus(slot, 1)),
-                Stmt::Require(Expr::binary(Operator::Less, slot, capacity)),
-            ];
-            let searching = self.register();
-            offer.push(Stmt::set(searching, deferred));
-            offer.extend(Stmt::when(searching.into(), next));
+                Stmt::Require(Expr::any([Expr::negate(searching), has_next])),
+            ]);
             offer = vec![
                 Stmt::set(searching, 1),
                 Stmt::While(searching.into(), offer),

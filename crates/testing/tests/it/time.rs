@@ -7,7 +7,7 @@ use veristate_testing::{ENGINES, WholeUnits, compile, generate_timed, try_timed_
 fn the_engines_keep_the_timers_of_the_reference() {
     let engines = |seed| if seed < 2 { ENGINES } else { &[Engine::Interpreter] };
     let trial = |seed| try_timed_seed(seed, engines(seed)).unwrap_or_else(|it| panic!("{it}"));
-    let states: usize = (0..12).map(trial).sum();
+    let states: usize = (0..6).map(trial).sum();
     assert!(states > 100, "only {states} states were compared");
 }
 

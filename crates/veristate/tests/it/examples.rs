@@ -15,7 +15,10 @@ fn each_example_has_the_verdict_that_its_table_gives() {
             continue;
         }
         let row = table.lines().find(|row| row.contains(&format!("({name})"))).expect(&name);
-        let checked = run(&format!("check examples/{name} --format json"));
+        // A folder has its model under its own name.
+        let inner = format!("{name}/{name}.vsm");
+        let model = if name.contains('.') { &name } else { &inner };
+        let checked = run(&format!("check examples/{model} --format json"));
         let findings = checked.findings();
         let error = findings.iter().find_map(|it| it.strip_prefix("error "));
         let verdict = checked.json()["verdict"].as_str().unwrap().to_owned();

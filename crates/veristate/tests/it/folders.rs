@@ -1,6 +1,6 @@
 //! Several files, and folders.
 
-use crate::program::{DOOR, Folder, LAMP, Run};
+use crate::program::{DOOR, Folder, LAMP, Run, UNDECIDED};
 
 const SCXML: &str = r#"<scxml xmlns="http://www.w3.org/2005/07/scxml"><state id="a"/></scxml>"#;
 
@@ -63,10 +63,9 @@ fn what_a_folder_passes_over_is_refused_by_name() {
 
 #[test]
 fn the_worst_status_wins() {
-    let open = format!("{LAMP}  %% veristate: check on: eventually in On\n");
-    let folder = Folder::with(&[("lamp.mmd", LAMP), ("open.mmd", &open), ("door.vsm", DOOR)]);
-    folder.run("check lamp.mmd open.mmd").exits(3);
-    folder.run("check door.vsm lamp.mmd open.mmd").exits(1);
+    let folder = Folder::with(&[("lamp.mmd", LAMP), ("open.vsm", UNDECIDED), ("door.vsm", DOOR)]);
+    folder.run("check lamp.mmd open.vsm").exits(3);
+    folder.run("check door.vsm lamp.mmd open.vsm").exits(1);
     folder.run("check missing.vsm door.vsm").exits(2);
 }
 

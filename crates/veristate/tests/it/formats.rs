@@ -2,11 +2,14 @@
 
 use std::process::Command;
 
-use crate::program::{DOOR, Folder, LAMP, check};
+use crate::program::{DOOR, Folder, LAMP, UNDECIDED, check};
 
 fn mixed_folder() -> Folder {
-    let open = format!("{LAMP}  %% veristate: check on: eventually in On\n");
-    Folder::with(&[("my docs/dörr #1.vsm", DOOR), ("bad.vsm", "machine {"), ("open.mmd", &open)])
+    Folder::with(&[
+        ("my docs/dörr #1.vsm", DOOR),
+        ("bad.vsm", "machine {"),
+        ("open.vsm", UNDECIDED),
+    ])
 }
 
 #[test]
@@ -95,7 +98,7 @@ fn junit_fails_exactly_where_the_exit_status_does() {
         cases.map(|case| case.attribute("name").unwrap()).collect::<Vec<_>>()
     };
     assert_eq!(named("failure"), ["deadlock: Door.Jammed"]);
-    assert_eq!(named("error"), ["invalid", "on"]);
+    assert_eq!(named("error"), ["invalid", "back"]);
     assert_eq!(document.root_element().attribute("errors"), Some("2"));
     check("lamp.mmd", LAMP, &["--format", "junit"]).exits(0).says(r#"failures="0" errors="0""#);
 }

@@ -19,6 +19,20 @@ machine Door {
 }
 ";
 
+/// Zones cannot decide its requirement.
+pub const UNDECIDED: &str = "machine M {
+  initial -> A
+  state A
+  state B
+  state Late
+  A -> B : after(1)
+  A -> Late : after(2)
+  B -> A : after(1)
+  Late -> A : after(1)
+}
+check back: ctl AG EF in A
+";
+
 /// A diagram that passes with no warning.
 pub const LAMP: &str = "\
 stateDiagram-v2
