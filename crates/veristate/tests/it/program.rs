@@ -24,13 +24,17 @@ pub const UNDECIDED: &str = "machine M {
   initial -> A
   state A
   state B
-  state Late
   A -> B : after(1)
-  A -> Late : after(2)
   B -> A : after(1)
-  Late -> A : after(1)
 }
-check back: ctl AG EF in A
+machine Slow {
+  initial -> A
+  state A
+  A -> A : after(3)
+}
+object m = M
+object slow = Slow
+check back: ctl AG EF m in A
 ";
 
 /// A diagram that passes with no warning.
