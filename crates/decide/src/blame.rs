@@ -175,7 +175,7 @@ fn acted_on(model: &CheckedModel, step: &TraceStep) -> Vec<VertexId> {
 /// The outermost state of the object in several of whose regions the step acted.
 fn orthogonal_state(model: &CheckedModel, object: ObjectId, step: &TraceStep) -> Option<VertexId> {
     let own = acted_on(model, step).into_iter().filter(|&it| model.vertices[it].object == object);
-    let around = own.flat_map(|vertex| std::iter::once(vertex).chain(model.ancestors(vertex)));
+    let around = own.flat_map(|vertex| model.lineage(vertex));
     let regions = around.filter_map(|vertex| model.vertices[vertex].container);
     let mut pairs: Vec<_> = regions.map(|region| (model.regions[region].state, region)).collect();
     pairs.sort_unstable();

@@ -104,7 +104,7 @@ fn segment(
     next: &mut Vec<Node>,
 ) {
     let chain = |end| {
-        let mut chain: Vec<_> = std::iter::once(end).chain(model.ancestors(end)).collect();
+        let mut chain: Vec<_> = model.lineage(end).collect();
         chain.reverse();
         chain
     };

@@ -7,7 +7,6 @@ use veristate_model::run::Fact;
 
 use crate::Failure;
 use crate::execution::Execution;
-use crate::nesting::Nesting;
 use crate::path::Path;
 
 /// An enabled transition, with one of its paths.

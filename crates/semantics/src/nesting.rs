@@ -10,17 +10,11 @@ pub(crate) trait Nesting {
     /// The first source, which for a segment out of a pseudostate is the only one.
     fn source(&self, segment: TransitionId) -> VertexId;
 
-    /// The vertex and the states around it, from the inside out.
-    fn lineage(&self, vertex: VertexId) -> impl Iterator<Item = VertexId>;
-
     /// The regions that hold the vertex, from the inside out. A connection point lies where its
     /// state does.
     fn regions_around(&self, vertex: VertexId) -> impl Iterator<Item = RegionId>;
 
     fn lies_in(&self, vertex: VertexId, regions: &[RegionId]) -> bool;
-
-    /// The region of `state` that holds the vertex.
-    fn region_of(&self, state: VertexId, vertex: VertexId) -> Option<RegionId>;
 
     /// The state that stays active around a local transition or a segment out of an entry point.
     fn kept_state(&self, segment: TransitionId) -> Option<VertexId>;
@@ -46,20 +40,12 @@ impl Nesting for CheckedModel {
         self.transitions[segment].sources[0]
     }
 
-    fn lineage(&self, vertex: VertexId) -> impl Iterator<Item = VertexId> {
-        std::iter::once(vertex).chain(self.ancestors(vertex))
-    }
-
     fn regions_around(&self, vertex: VertexId) -> impl Iterator<Item = RegionId> {
         self.lineage(vertex).filter_map(|each| self.vertices[each].container)
     }
 
     fn lies_in(&self, vertex: VertexId, regions: &[RegionId]) -> bool {
         self.regions_around(vertex).any(|region| regions.contains(&region))
-    }
-
-    fn region_of(&self, state: VertexId, vertex: VertexId) -> Option<RegionId> {
-        self.regions_around(vertex).find(|&region| self.regions[region].state == state)
     }
 
     fn kept_state(&self, segment: TransitionId) -> Option<VertexId> {
@@ -72,14 +58,14 @@ impl Nesting for CheckedModel {
     }
 
     fn region_led_into(&self, segment: TransitionId) -> Option<RegionId> {
-        self.region_of(self.kept_state(segment)?, self.transitions[segment].targets[0])
+        self.region_holding(self.kept_state(segment)?, self.transitions[segment].targets[0])
     }
 
     fn scope(&self, segment: TransitionId) -> Vec<RegionId> {
         let (transition, source) = (&self.transitions[segment], self.source(segment));
         let (sources, mut targets) = (&transition.sources, transition.targets.clone());
         let regions_of = |state, ends: &[VertexId]| {
-            ends.iter().filter_map(|&end| self.region_of(state, end)).collect()
+            ends.iter().filter_map(|&end| self.region_holding(state, end)).collect()
         };
         if let Some(state) = self.kept_state(segment) {
             return regions_of(state, &targets);
@@ -93,7 +79,7 @@ impl Nesting for CheckedModel {
             [point] if self.is(point, PseudostateKind::ExitPoint) => {
                 self.vertices[point].parent.map_or_else(Vec::new, |it| regions_of(it, sources))
             }
-            [around] if sources.iter().all(|&each| self.region_of(around, each).is_some()) => {
+            [around] if sources.iter().all(|&each| self.region_holding(around, each).is_some()) => {
                 regions_of(around, sources)
             }
             _ => {

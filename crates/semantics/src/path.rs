@@ -73,7 +73,7 @@ impl Execution<'_> {
         let region_behind = |each| match model.vertices[target].pseudostate()? {
             PseudostateKind::Join => model.vertices[model.source(each)].container,
             PseudostateKind::ExitPoint => {
-                model.region_of(model.vertices[target].parent?, model.source(each))
+                model.region_holding(model.vertices[target].parent?, model.source(each))
             }
             _ => None,
         };

@@ -3,7 +3,6 @@
 use veristate_model::checked::{ObjectId, VertexId};
 
 use crate::branch::Act;
-use crate::nesting::Nesting;
 use crate::{System, SystemState};
 
 impl System<'_> {

@@ -92,7 +92,7 @@ impl Lowering<'_> {
     /// How the branch goes on from inside `state`, unless it has arrived.
     pub(super) fn further_in(&mut self, state: VertexId, goal: Goal) -> Option<(Track, Block)> {
         let (model, target) = (self.model, goal.target());
-        match route::region_holding(model, state, target) {
+        match model.region_holding(state, target) {
             Some(region) => {
                 let track = match goal {
                     Goal::Shared(..) => Track::at(model, route::anchor(model, target)),

@@ -48,7 +48,7 @@ pub(super) fn groups(model: &CheckedModel, vertex: VertexId) -> Vec<Vec<Transiti
             let mut by_region: BTreeMap<Option<RegionId>, Vec<_>> = BTreeMap::new();
             for &segment in outgoing {
                 let target = model.transitions[segment].targets[0];
-                let region = route::region_holding(model, route::anchor(model, vertex), target);
+                let region = model.region_holding(route::anchor(model, vertex), target);
                 by_region.entry(region).or_default().push(segment);
             }
             by_region.into_values().collect()
@@ -68,7 +68,7 @@ fn ahead(model: &CheckedModel, segment: TransitionId) -> Vec<VertexId> {
         let (scope, targets) = (route::scope(model, segment), route::joint_targets(model, segment));
         let mut entered = BTreeSet::new();
         for &target in &targets {
-            let lineage: Vec<_> = route::lineage(model, target).collect();
+            let lineage: Vec<_> = model.lineage(target).collect();
             let in_scope = |&each: &VertexId| {
                 model.vertices[each].container.is_some_and(|r| scope.contains(&r))
             };

@@ -149,36 +149,18 @@ pub(super) fn anchor(model: &CheckedModel, vertex: VertexId) -> VertexId {
     if at.container.is_some() { vertex } else { at.parent.unwrap_or(vertex) }
 }
 
-/// `vertex` and the states around it, from the innermost.
-pub(super) fn lineage(
-    model: &CheckedModel,
-    vertex: VertexId,
-) -> impl Iterator<Item = VertexId> + '_ {
-    std::iter::once(vertex).chain(model.ancestors(vertex))
-}
-
-/// The region of `state` that holds `vertex`, at any depth.
-pub(super) fn region_holding(
-    model: &CheckedModel,
-    state: VertexId,
-    vertex: VertexId,
-) -> Option<RegionId> {
-    let child = lineage(model, vertex).find(|&each| model.vertices[each].parent == Some(state))?;
-    model.vertices[child].container
-}
-
 /// The vertex of `region` that is, or holds, `vertex`.
 pub(super) fn child_in(
     model: &CheckedModel,
     region: RegionId,
     vertex: VertexId,
 ) -> Option<VertexId> {
-    lineage(model, vertex).find(|&each| model.vertices[each].container == Some(region))
+    model.lineage(vertex).find(|&each| model.vertices[each].container == Some(region))
 }
 
 /// The innermost region that holds all the vertices.
 pub(super) fn common_region(model: &CheckedModel, vertices: &[VertexId]) -> Option<RegionId> {
-    let regions = |vertex| lineage(model, vertex).filter_map(|each| model.vertices[each].container);
+    let regions = |vertex| model.lineage(vertex).filter_map(|each| model.vertices[each].container);
     let others: Vec<BTreeSet<_>> =
         vertices[1..].iter().map(|&each| regions(each).collect()).collect();
     regions(vertices[0]).find(|region| others.iter().all(|each| each.contains(region)))
@@ -211,7 +193,7 @@ pub(super) fn joint_targets(model: &CheckedModel, segment: TransitionId) -> Vec<
 pub(super) fn scope(model: &CheckedModel, segment: TransitionId) -> Vec<RegionId> {
     let (sources, targets) = (&model.transitions[segment].sources, joint_targets(model, segment));
     let regions_of = |state, ends: &[VertexId]| {
-        let regions = ends.iter().filter_map(|&end| region_holding(model, state, end));
+        let regions = ends.iter().filter_map(|&end| model.region_holding(state, end));
         BTreeSet::from_iter(regions).into_iter().collect()
     };
     if let Some(state) = kept_state(model, segment) {
@@ -222,7 +204,7 @@ pub(super) fn scope(model: &CheckedModel, segment: TransitionId) -> Vec<RegionId
         [point] if is(model, point, PseudostateKind::ExitPoint) => {
             regions_of(anchor(model, point), sources)
         }
-        [around] if sources.iter().all(|&each| region_holding(model, around, each).is_some()) => {
+        [around] if sources.iter().all(|&each| model.region_holding(around, each).is_some()) => {
             regions_of(around, sources)
         }
         _ => Vec::from_iter(common_region(model, &[sources, &targets[..]].concat())),

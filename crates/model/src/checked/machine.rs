@@ -173,6 +173,18 @@ impl CheckedModel {
         std::iter::successors(self.vertices[vertex].parent, |&each| self.vertices[each].parent)
     }
 
+    /// `vertex` and the states around it, from the innermost to the root.
+    pub fn lineage(&self, vertex: VertexId) -> impl Iterator<Item = VertexId> + '_ {
+        std::iter::once(vertex).chain(self.ancestors(vertex))
+    }
+
+    /// The region of `state` that holds `vertex`, at any depth. A connection point lies where its
+    /// state does.
+    pub fn region_holding(&self, state: VertexId, vertex: VertexId) -> Option<RegionId> {
+        let child = self.lineage(vertex).find(|&each| self.vertices[each].parent == Some(state))?;
+        self.vertices[child].container
+    }
+
     /// Whether `inner` lies inside `outer` or is its connection point, at any depth.
     pub fn is_inside(&self, inner: VertexId, outer: VertexId) -> bool {
         self.ancestors(inner).any(|each| each == outer)
@@ -180,7 +192,7 @@ impl CheckedModel {
 
     /// The object's name and the dotted path of states, without regions: `door.Closed.Locked`.
     pub fn path(&self, vertex: VertexId) -> String {
-        let chain = std::iter::once(vertex).chain(self.ancestors(vertex));
+        let chain = self.lineage(vertex);
         let mut names: Vec<&str> = chain.map(|each| self.vertices[each].name.as_str()).collect();
         names.pop();
         names.push(&self.objects[self.vertices[vertex].object].name);
