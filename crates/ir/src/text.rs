@@ -3,7 +3,6 @@
 use std::fmt::{self, Display, Formatter, Write};
 
 use veristate_model::checked::Operator;
-use veristate_model::run::Violation;
 
 use crate::{Bound, Expr, Mark, Place, Program, QueueId, SlotId, Stmt, Storage};
 
@@ -111,7 +110,7 @@ impl<W: Write> Printer<'_, W> {
                 format!("r{} = choose {}", register.0, self.expr(count))
             }
             Stmt::Require(condition) => format!("require {}", self.expr(condition)),
-            Stmt::Fail(violation) => format!("fail {}", violation_name(violation)),
+            Stmt::Fail(violation) => format!("fail {}", violation.check()),
             Stmt::Pause => "pause".to_owned(),
             Stmt::Mark(mark, values) => {
                 let name = match self.program.marks[*mark] {
@@ -168,16 +167,6 @@ impl<W: Write> Printer<'_, W> {
             Expr::Constant(_) | Expr::Read(_) => self.expr(expr),
             _ => format!("({})", self.expr(expr)),
         }
-    }
-}
-
-fn violation_name(violation: &Violation) -> &'static str {
-    match violation {
-        Violation::QueueOverflow(..) => "queue-overflow",
-        Violation::Assertion(_) => "assertion",
-        Violation::Range(_) => "range",
-        Violation::StuckChoice(_) => "stuck-choice",
-        Violation::Livelock(_) => "livelock",
     }
 }
 

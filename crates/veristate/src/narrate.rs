@@ -2,12 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use veristate_decide::{BuiltIn, TraceStep};
+use veristate_decide::TraceStep;
 use veristate_export::as_name;
 use veristate_model::checked::{
     self, CheckedModel, EventId, ObjectId, Trigger, Type, VariableId, VertexId,
 };
-use veristate_model::run::{self, Message, Snapshot, Violation};
+use veristate_model::run::{self, Message, Snapshot};
 
 use crate::load::Places;
 use crate::{Cause, Fired, Step, Time, Trace, Value};
@@ -196,7 +196,7 @@ impl<'a> Narrator<'a> {
             log: story.log.clone(),
             watched: BTreeMap::new(),
             taken: step.clone(),
-            violation: step.violation.map(|violation| broken_check(violation).id().to_owned()),
+            violation: step.violation.map(|violation| violation.check().to_owned()),
         }
     }
 
@@ -214,15 +214,5 @@ impl<'a> Narrator<'a> {
             is_initial: self.model.vertices[transition.sources[0]].pseudostate()
                 == Some(checked::PseudostateKind::Initial),
         }
-    }
-}
-
-pub(crate) fn broken_check(violation: Violation) -> BuiltIn {
-    match violation {
-        Violation::QueueOverflow(..) => BuiltIn::QueueOverflow,
-        Violation::Assertion(_) => BuiltIn::Assertion,
-        Violation::Range(_) => BuiltIn::Range,
-        Violation::StuckChoice(_) => BuiltIn::StuckChoice,
-        Violation::Livelock(_) => BuiltIn::Livelock,
     }
 }

@@ -4,7 +4,7 @@ use veristate_model::run::{Snapshot, Violation};
 use veristate_runs::monitor::{Breach, Fault, Settings, Stop, Summary, is_monitored};
 
 use super::{Arrow, Monitoring, remark};
-use crate::narrate::{Narrator, broken_check};
+use crate::narrate::Narrator;
 use crate::report::VERSION;
 use crate::{Remark, Verdict, words};
 
@@ -111,7 +111,7 @@ fn broken(narrator: &Narrator, breach: Breach) -> (String, Remark) {
                 Violation::StuckChoice(at) => (model.vertices[at].span, "is stuck at a choice"),
                 Violation::Livelock(object) => (model.objects[object].span, "goes round for ever"),
             };
-            (broken_check(violation).id(), span, what.to_owned())
+            (violation.check(), span, what.to_owned())
         }
     };
     (id.to_owned(), narrator.places.remark(span, what))
