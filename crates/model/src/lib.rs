@@ -7,6 +7,7 @@ mod check;
 pub mod checked;
 mod diagnostic;
 pub mod map;
+mod operator;
 pub mod run;
 mod source;
 mod spelling;

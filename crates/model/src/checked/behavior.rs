@@ -7,6 +7,7 @@ use super::{
     EventId, LocalId, ObjectId, TransitionId, Type, UnknownId, Value, VariableId, VertexId,
 };
 use crate::Span;
+pub use crate::operator::Operator;
 
 #[derive(Clone, Debug)]
 pub struct Behavior {
@@ -152,46 +153,6 @@ pub enum ExprKind {
     Finished(ObjectId),
     /// Only in requirements.
     Happened(Occurrence),
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Operator {
-    Add,
-    Subtract,
-    Multiply,
-    /// Truncates; `range` if the divisor is zero.
-    Divide,
-    /// Has the sign of the dividend; `range` if the divisor is zero.
-    Remainder,
-    Min,
-    Max,
-    Equal,
-    NotEqual,
-    Less,
-    LessOrEqual,
-    Greater,
-    GreaterOrEqual,
-}
-
-impl Operator {
-    /// `None` for a division by zero, and past the range of [`Value`].
-    pub fn apply(self, left: Value, right: Value) -> Option<Value> {
-        match self {
-            Operator::Add => left.checked_add(right),
-            Operator::Subtract => left.checked_sub(right),
-            Operator::Multiply => left.checked_mul(right),
-            Operator::Divide => left.checked_div(right),
-            Operator::Remainder => left.checked_rem(right),
-            Operator::Min => Some(left.min(right)),
-            Operator::Max => Some(left.max(right)),
-            Operator::Equal => Some((left == right).into()),
-            Operator::NotEqual => Some((left != right).into()),
-            Operator::Less => Some((left < right).into()),
-            Operator::LessOrEqual => Some((left <= right).into()),
-            Operator::Greater => Some((left > right).into()),
-            Operator::GreaterOrEqual => Some((left >= right).into()),
-        }
-    }
 }
 
 /// Something that the step just taken may have done. An argument that is `None` may be anything.

@@ -4,6 +4,7 @@ use super::{
     Behavior, CheckedModel, EventId, Expr, Interval, ObjectId, RegionId, TransitionId, VertexId,
 };
 use crate::Span;
+pub use crate::syntax::PseudostateKind;
 
 #[derive(Clone, Debug)]
 pub struct Vertex {
@@ -30,20 +31,6 @@ pub enum VertexKind {
     State(Box<State>),
     Final,
     Pseudostate(PseudostateKind),
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum PseudostateKind {
-    Initial,
-    Choice,
-    Junction,
-    Fork,
-    Join,
-    ShallowHistory,
-    DeepHistory,
-    EntryPoint,
-    ExitPoint,
-    Terminate,
 }
 
 /// A simple, composite or expanded submachine state, or a root. A root has no behaviours.

@@ -2,7 +2,7 @@
 
 use super::{Binding, Name, Path};
 use crate::Span;
-pub use crate::checked::Operator;
+pub use crate::operator::Operator;
 
 #[derive(Clone, Debug)]
 pub struct Behavior {

@@ -2,7 +2,6 @@
 
 use super::{Behavior, Expr, Function, Instantiation, Interval, Name, Parameter, Path, Variable};
 use crate::Span;
-pub use crate::checked::PseudostateKind;
 
 #[derive(Clone, Debug)]
 pub struct Machine {
@@ -174,4 +173,18 @@ impl Binding {
     pub fn plain(event: Name) -> Self {
         Self { event, parameters: Vec::new() }
     }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum PseudostateKind {
+    Initial,
+    Choice,
+    Junction,
+    Fork,
+    Join,
+    ShallowHistory,
+    DeepHistory,
+    EntryPoint,
+    ExitPoint,
+    Terminate,
 }
