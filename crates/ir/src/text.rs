@@ -2,8 +2,6 @@
 
 use std::fmt::{self, Display, Formatter, Write};
 
-use veristate_model::checked::Operator;
-
 use crate::{Bound, Expr, Mark, Place, Program, QueueId, SlotId, Stmt, Storage};
 
 impl Display for Program {
@@ -151,7 +149,7 @@ impl<W: Write> Printer<'_, W> {
             Expr::Constant(value) => value.to_string(),
             Expr::Read(place) => self.place(place),
             Expr::Binary(operator, left, right) => {
-                format!("{} {} {}", self.operand(left), symbol(*operator), self.operand(right))
+                format!("{} {} {}", self.operand(left), operator.symbol(), self.operand(right))
             }
             Expr::Not(operand) => format!("not {}", self.operand(operand)),
             Expr::And(all) => list(all, " and "),
@@ -167,23 +165,5 @@ impl<W: Write> Printer<'_, W> {
             Expr::Constant(_) | Expr::Read(_) => self.expr(expr),
             _ => format!("({})", self.expr(expr)),
         }
-    }
-}
-
-fn symbol(operator: Operator) -> &'static str {
-    match operator {
-        Operator::Add => "+",
-        Operator::Subtract => "-",
-        Operator::Multiply => "*",
-        Operator::Divide => "/",
-        Operator::Remainder => "%",
-        Operator::Min => "min",
-        Operator::Max => "max",
-        Operator::Equal => "==",
-        Operator::NotEqual => "!=",
-        Operator::Less => "<",
-        Operator::LessOrEqual => "<=",
-        Operator::Greater => ">",
-        Operator::GreaterOrEqual => ">=",
     }
 }

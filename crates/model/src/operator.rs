@@ -38,4 +38,23 @@ impl Operator {
             Operator::GreaterOrEqual => Some((left >= right).into()),
         }
     }
+
+    /// As C spells it; `min` and `max` by their names.
+    pub fn symbol(self) -> &'static str {
+        match self {
+            Operator::Add => "+",
+            Operator::Subtract => "-",
+            Operator::Multiply => "*",
+            Operator::Divide => "/",
+            Operator::Remainder => "%",
+            Operator::Min => "min",
+            Operator::Max => "max",
+            Operator::Equal => "==",
+            Operator::NotEqual => "!=",
+            Operator::Less => "<",
+            Operator::LessOrEqual => "<=",
+            Operator::Greater => ">",
+            Operator::GreaterOrEqual => ">=",
+        }
+    }
 }

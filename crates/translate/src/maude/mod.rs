@@ -45,19 +45,10 @@ const SYNTAX: Syntax = Syntax {
     and: "and",
     or: "or",
     operator: |operator| match operator {
-        Operator::Add => "+",
-        Operator::Subtract => "-",
-        Operator::Multiply => "*",
         Operator::Divide => "quo",
         Operator::Remainder => "rem",
-        Operator::Min => "min",
-        Operator::Max => "max",
-        Operator::Equal => "==",
         Operator::NotEqual => "=/=",
-        Operator::Less => "<",
-        Operator::LessOrEqual => "<=",
-        Operator::Greater => ">",
-        Operator::GreaterOrEqual => ">=",
+        other => other.symbol(),
     },
     select: |cases, otherwise| {
         let nest =

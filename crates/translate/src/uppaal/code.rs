@@ -18,18 +18,8 @@ pub const SYNTAX: Syntax = Syntax {
     and: "&&",
     or: "||",
     operator: |operator| match operator {
-        Operator::Add => "+",
-        Operator::Subtract => "-",
-        Operator::Multiply => "*",
-        Operator::Divide => "/",
-        Operator::Remainder => "%",
         Operator::Min | Operator::Max => "",
-        Operator::Equal => "==",
-        Operator::NotEqual => "!=",
-        Operator::Less => "<",
-        Operator::LessOrEqual => "<=",
-        Operator::Greater => ">",
-        Operator::GreaterOrEqual => ">=",
+        other => other.symbol(),
     },
     select: |cases, otherwise| {
         let cases: String =
