@@ -50,10 +50,10 @@ impl Condition {
         if settings.wants(BuiltIn::Invariant) {
             for (id, vertex) in model.vertices.iter() {
                 for invariant in vertex.state().iter().flat_map(|state| &state.invariants) {
-                    let active = truth(ExprKind::In(id), invariant.span);
-                    let broken = ExprKind::And(vec![active, negation(&invariant.condition)]);
+                    let active = Expr::truth(ExprKind::In(id), invariant.span);
+                    let broken = ExprKind::And(vec![active, invariant.condition.negated()]);
                     let purpose = Purpose::Invariant(id, invariant.span);
-                    all.push(Self::new(truth(broken, invariant.span), purpose));
+                    all.push(Self::new(Expr::truth(broken, invariant.span), purpose));
                 }
             }
         }
@@ -71,7 +71,7 @@ impl Condition {
 
     fn of_requirement(id: RequirementId, property: &Property) -> Vec<Self> {
         match property {
-            Property::Always(claim) => vec![Self::new(negation(claim), Purpose::Breach(id))],
+            Property::Always(claim) => vec![Self::new(claim.negated(), Purpose::Breach(id))],
             Property::Never(claim) => vec![Self::new(claim.clone(), Purpose::Breach(id))],
             Property::Reachable(aim) => vec![Self::new(aim.clone(), Purpose::Aim(id))],
             Property::AlwaysReachable(home) => vec![Self::new(home.clone(), Purpose::Home(id))],
@@ -92,12 +92,4 @@ impl Condition {
         expression.walk(&mut |each| on_step |= matches!(each.kind, ExprKind::Happened(_)));
         Self { expression, purpose, on_step }
     }
-}
-
-fn negation(operand: &Expr) -> Expr {
-    truth(ExprKind::Not(Box::new(operand.clone())), operand.span)
-}
-
-pub(crate) fn truth(kind: ExprKind, span: Span) -> Expr {
-    Expr { kind, bounds: (0, 1), span }
 }

@@ -2,8 +2,6 @@
 
 use veristate_model::checked::{Branching, Expr, ExprKind, Formula, Linear, Property, Runs};
 
-use crate::conditions::truth;
-
 /// `None` if its form has no premise.
 pub(crate) fn of(property: &Property) -> Option<Expr> {
     match property {
@@ -60,5 +58,5 @@ fn of_formula<T>(
 fn any_of(premises: impl Iterator<Item = Option<Expr>>) -> Option<Expr> {
     let premises: Vec<Expr> = premises.collect::<Option<_>>()?;
     let span = premises.first()?.span;
-    Some(truth(ExprKind::Or(premises), span))
+    Some(Expr::truth(ExprKind::Or(premises), span))
 }

@@ -56,7 +56,7 @@ impl<'a> Frame<'a> {
         for requirement in model.requirements.values() {
             conditions.extend(requirement.property.conditions().into_iter().cloned());
             if let Property::Always(claim) = &requirement.property {
-                conditions.push(negation(claim));
+                conditions.push(claim.negated());
             }
         }
         let program = lower_for_commands(
@@ -158,7 +158,7 @@ impl<'a> Frame<'a> {
     /// For `always`, `never` and `reachable`. Where a condition has no value, nothing is found.
     pub fn sought(&mut self, id: RequirementId) -> Option<Sought> {
         Some(match &self.model.requirements[id].property {
-            Property::Always(claim) => Sought::Breach(self.is_true(&negation(claim))),
+            Property::Always(claim) => Sought::Breach(self.is_true(&claim.negated())),
             Property::Never(claim) => Sought::Breach(self.is_true(claim)),
             Property::Reachable(aim) => Sought::Aim(self.is_true(aim)),
             _ => return None,
@@ -373,18 +373,16 @@ impl<'a> Frame<'a> {
 fn invariants(model: &CheckedModel) -> impl Iterator<Item = (VertexId, Expr)> {
     model.vertices.iter().flat_map(|(id, vertex)| {
         vertex.state().into_iter().flat_map(|state| &state.invariants).map(move |invariant| {
-            let active = truth(ExprKind::In(id), invariant.span);
-            (id, truth(ExprKind::And(vec![active, negation(&invariant.condition)]), invariant.span))
+            let active = Expr::truth(ExprKind::In(id), invariant.span);
+            (
+                id,
+                Expr::truth(
+                    ExprKind::And(vec![active, invariant.condition.negated()]),
+                    invariant.span,
+                ),
+            )
         })
     })
-}
-
-fn negation(operand: &Expr) -> Expr {
-    truth(ExprKind::Not(Box::new(operand.clone())), operand.span)
-}
-
-fn truth(kind: ExprKind, span: Span) -> Expr {
-    Expr { kind, bounds: (0, 1), span }
 }
 
 fn unwieldy(source: Source, program: &Program, target: &str, why: Unwieldy) -> Refusal {

@@ -202,7 +202,7 @@ impl<'a> Checker<'a> {
         let id = name.map(|name| {
             *self.unknowns.entry(name).or_insert_with(|| unknowns.push(name.to_owned()))
         });
-        Ok(Typed::scalar(Ty::Bool, fold::condition(ExprKind::Unknown(id), span)))
+        Ok(Typed::scalar(Ty::Bool, Expr::truth(ExprKind::Unknown(id), span)))
     }
 
     pub(super) fn binary(

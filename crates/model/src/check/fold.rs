@@ -11,10 +11,6 @@ pub(super) fn constant(value: Value, span: Span) -> Expr {
     Expr { kind: ExprKind::Constant(value), bounds: (value, value), span }
 }
 
-pub(super) fn condition(kind: ExprKind, span: Span) -> Expr {
-    Expr { kind, bounds: (0, 1), span }
-}
-
 pub(super) fn value_of(expr: &Expr) -> Option<Value> {
     match expr.kind {
         ExprKind::Constant(value) => Some(value),

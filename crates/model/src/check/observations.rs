@@ -6,7 +6,7 @@ use super::scope::Purpose;
 use super::types::{Ty, Typed};
 use super::{Checker, fold};
 use crate::Span;
-use crate::checked::{EventId, ExprKind, ObjectId, Occurrence, Value};
+use crate::checked::{EventId, Expr, ExprKind, ObjectId, Occurrence, Value};
 use crate::syntax::{self, EventPattern, Path};
 
 type Subject<'a> = Option<&'a syntax::Expr>;
@@ -94,7 +94,7 @@ impl<'a> Checker<'a> {
         }
         let reference = self.subject(subject, span)?;
         self.through(reference, subject.map_or(span, |it| it.span), span, |this, object| {
-            Ok(Typed::scalar(Ty::Bool, fold::condition(observation(this, object)?, span)))
+            Ok(Typed::scalar(Ty::Bool, Expr::truth(observation(this, object)?, span)))
         })
     }
 

@@ -113,6 +113,18 @@ pub struct Expr {
     pub span: Span,
 }
 
+impl Expr {
+    /// An expression that is true or false.
+    pub fn truth(kind: ExprKind, span: Span) -> Self {
+        Self { kind, bounds: (0, 1), span }
+    }
+
+    /// This condition under a `not`, with nothing folded.
+    pub fn negated(&self) -> Self {
+        Self::truth(ExprKind::Not(Box::new(self.clone())), self.span)
+    }
+}
+
 /// Operands are evaluated from the left.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum ExprKind {
