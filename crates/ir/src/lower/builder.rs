@@ -246,7 +246,7 @@ impl<'m> Lowering<'m> {
     }
 
     pub fn fail(&mut self, violation: Violation, out: &mut Block) {
-        self.frame.trace.footprint.may_fail = true;
+        self.frame.trace.impact.may_fail = true;
         if self.frame.retractable {
             let ways = Expr::select(self.is_careful(), 1, 2);
             let pick = self.choose(ways, out);
@@ -266,16 +266,16 @@ impl<'m> Lowering<'m> {
     }
 
     pub fn reads(&mut self, resource: Resource) {
-        self.frame.trace.footprint.reads.insert(resource);
+        self.frame.trace.impact.reads.insert(resource);
     }
 
     pub fn writes(&mut self, resource: Resource) {
-        self.frame.trace.footprint.writes.insert(resource);
+        self.frame.trace.impact.writes.insert(resource);
     }
 
     /// What is being written commutes with no other branch's action.
     pub fn disrupts(&mut self) {
-        self.frame.trace.footprint.disrupts = true;
+        self.frame.trace.impact.disrupts = true;
     }
 
     /// The tracks of the object whose code is being written that have a slot, in the order of the text.

@@ -39,8 +39,9 @@ pub(super) enum Resource {
     Log,
 }
 
+/// What an action does that another branch could notice.
 #[derive(Clone, Default)]
-pub(super) struct Footprint {
+pub(super) struct Impact {
     pub reads: BTreeSet<Resource>,
     pub writes: BTreeSet<Resource>,
     pub updates: BTreeSet<(VariableId, Update)>,
@@ -54,7 +55,7 @@ pub(super) struct Footprint {
 /// What one procedure does itself.
 #[derive(Default)]
 pub(super) struct Trace {
-    pub footprint: Footprint,
+    pub impact: Impact,
     /// The procedures that it calls as part of the same action.
     pub calls: Vec<ProcedureId>,
     /// The actions that it leaves parked.
@@ -125,22 +126,22 @@ struct Company {
 }
 
 impl Company {
-    fn add(&mut self, branch: usize, site: Site, footprint: &Footprint) {
-        footprint.reads.iter().for_each(|&each| self.readers.entry(each).or_default().add(branch));
-        footprint.writes.iter().for_each(|&each| self.writers.entry(each).or_default().add(branch));
-        for &(variable, kind) in &footprint.updates {
+    fn add(&mut self, branch: usize, site: Site, impact: &Impact) {
+        impact.reads.iter().for_each(|&each| self.readers.entry(each).or_default().add(branch));
+        impact.writes.iter().for_each(|&each| self.writers.entry(each).or_default().add(branch));
+        for &(variable, kind) in &impact.updates {
             self.updaters.entry(variable).or_default().entry(kind).or_default().add(branch);
         }
         let properties = [
             (&mut self.acting, true),
-            (&mut self.failing, footprint.may_fail),
-            (&mut self.disrupting, footprint.disrupts),
+            (&mut self.failing, impact.may_fail),
+            (&mut self.disrupting, impact.disrupts),
             (&mut self.terminating, matches!(site, Site::Terminate(_))),
         ];
         properties.into_iter().filter(|(_, has)| *has).for_each(|(holders, _)| holders.add(branch));
     }
 
-    fn interferes(&self, branch: usize, site: Site, footprint: &Footprint) -> bool {
+    fn interferes(&self, branch: usize, site: Site, impact: &Impact) -> bool {
         let held = |by: &FxHashMap<Resource, Holders>, each: &Resource| {
             by.get(each).is_some_and(|it| it.besides(branch))
         };
@@ -152,17 +153,24 @@ impl Company {
             }),
             _ => held(&self.readers, written) || held(&self.writers, written),
         };
+        let is_updated = |each: &Resource| match *each {
+            Resource::Variable(variable) => self.updates(branch, variable, |_| true),
+            _ => false,
+        };
+        let is_disturbed = |&(variable, own): &(VariableId, Update)| {
+            let whole = Resource::Variable(variable);
+            held(&self.readers, &whole)
+                || held(&self.writers, &whole)
+                || self.updates(branch, variable, |kind| kind != own)
+        };
         self.disrupting.besides(branch)
-            || (footprint.disrupts || matches!(site, Site::Terminate(_)))
+            || (impact.disrupts || matches!(site, Site::Terminate(_)))
                 && self.acting.besides(branch)
-            || footprint.outlasts_terminate() && self.terminating.besides(branch)
-            || footprint.reads.iter().any(|each| held(&self.writers, each))
-            || footprint.writes.iter().any(is_raced)
-|| footprint.reads.iter().chain(&footprint.writes).any(|each| matches!(*each, Resource::Variable(it) if self.updates(branch, it, |_| true)))
-|| footprint.updates.iter().any(|&(variable, own)| {
-   let whole = Resource::Variable(variable);
-   held(&self.readers, &whole) || held(&self.writers, &whole) || self.updates(branch, variable, |kind| kind != own)
-})
+            || impact.outlasts_terminate() && self.terminating.besides(branch)
+            || impact.reads.iter().any(|each| held(&self.writers, each))
+            || impact.writes.iter().any(is_raced)
+            || impact.reads.iter().chain(&impact.writes).any(is_updated)
+            || impact.updates.iter().any(is_disturbed)
     }
 
     /// Whether a branch other than this one updates the variable in a way that `wanted` accepts.
@@ -180,7 +188,7 @@ impl Company {
     }
 }
 
-impl Footprint {
+impl Impact {
     fn outlasts_terminate(&self) -> bool {
         let lasts = |each: &Resource| {
             !matches!(each, Resource::Active(_) | Resource::Completion(_) | Resource::Way(_))
@@ -201,7 +209,7 @@ impl Lowering<'_> {
             lowering: self,
             callees: callees.collect(),
             follows: FxHashMap::default(),
-            footprints: FxHashMap::default(),
+            impacts: FxHashMap::default(),
             verdicts: Verdicts::default(),
         };
         for &(site, procedure) in self.traces.values().flat_map(|(_, trace)| &trace.follows) {
@@ -223,7 +231,7 @@ struct Judge<'a, 'm> {
     lowering: &'a Lowering<'m>,
     callees: veristate_model::arena::IdMap<ProcedureId, Vec<ProcedureId>>,
     follows: FxHashMap<Site, Vec<ProcedureId>>,
-    footprints: FxHashMap<Site, Footprint>,
+    impacts: FxHashMap<Site, Impact>,
     verdicts: Verdicts,
 }
 
@@ -290,7 +298,7 @@ impl Judge<'_, '_> {
                         | Site::Enter(_, Goal::Shared(..))
                 ) || matches!(self.lowering.track(site), Track::Point(_))
                     || self.verdicts.parking.contains(&site)
-                    || self.footprint(site).disrupts
+                    || self.impact(site).disrupts
             };
             let upset: Vec<_> = sets.extract_if(.., |set| set.iter().any(&mut upsets)).collect();
             if upset.is_empty() {
@@ -303,11 +311,11 @@ impl Judge<'_, '_> {
     fn judge(&mut self, sites: &[(usize, Site)]) {
         let mut company = Company::default();
         for &(branch, site) in sites {
-            company.add(branch, site, self.footprint(site));
+            company.add(branch, site, self.impact(site));
         }
         for &(branch, site) in sites {
-            let footprint = &self.footprints[&site];
-            for &(variable, kind) in &footprint.updates {
+            let impact = &self.impacts[&site];
+            for &(variable, kind) in &impact.updates {
                 if kind == Update::Count
                     && company.updates(branch, variable, |other| other == kind)
                     && let Some(routine) = self.lowering.routine(site)
@@ -316,9 +324,9 @@ impl Judge<'_, '_> {
                     self.verdicts.tallied.insert((routine.object(self.lowering.model), variable));
                 }
             }
-            let fails_too = footprint.may_fail && company.failing.besides(branch);
-            if company.interferes(branch, site, footprint)
-                || fails_too && (footprint.fails_late || self.lowering.routine(site).is_none())
+            let fails_too = impact.may_fail && company.failing.besides(branch);
+            if company.interferes(branch, site, impact)
+                || fails_too && (impact.fails_late || self.lowering.routine(site).is_none())
             {
                 self.verdicts.parking.insert(site);
             } else if fails_too {
@@ -328,17 +336,15 @@ impl Judge<'_, '_> {
     }
 
     /// All that an action touches, up to the next actions of its branch.
-    fn footprint(&mut self, site: Site) -> &Footprint {
+    fn impact(&mut self, site: Site) -> &Impact {
         let lowering = self.lowering;
-        self.footprints.entry(site).or_insert_with(|| {
+        self.impacts.entry(site).or_insert_with(|| {
             let mut first = self.follows.get(&site).cloned().unwrap_or_default();
             first.push(lowering.procedures[&Key::Perform(site)]);
-            let mut whole = Footprint {
-                may_fail: self.verdicts.looping.contains(&site),
-                ..Footprint::default()
-            };
+            let mut whole =
+                Impact { may_fail: self.verdicts.looping.contains(&site), ..Impact::default() };
             for procedure in reach(first, |each| &lowering.traces[each].1.calls) {
-                let part = &lowering.traces[procedure].1.footprint;
+                let part = &lowering.traces[procedure].1.impact;
                 whole.reads.extend(&part.reads);
                 whole.writes.extend(&part.writes);
                 whole.updates.extend(&part.updates);

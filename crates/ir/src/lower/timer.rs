@@ -108,7 +108,7 @@ impl Lowering<'_> {
         for stimulus in self.gaps_at(state) {
             out.extend(self.begin_gap(stimulus));
         }
-        self.frame.trace.footprint.fails_late = self.frame.trace.footprint.may_fail;
+        self.frame.trace.impact.fails_late = self.frame.trace.impact.may_fail;
         out
     }
 

@@ -25,22 +25,22 @@ impl Lowering<'_> {
     /// `variable = value`, in a behaviour that runs to its end.
     pub(super) fn update(&mut self, variable: VariableId, value: &model::Expr, out: &mut Block) {
         if let Some(amount) = amount_added(variable, value) {
-            self.frame.trace.footprint.updates.insert((variable, Update::Count));
+            self.frame.trace.impact.updates.insert((variable, Update::Count));
             return self.count(variable, amount, value, out);
         }
         let slot = self.program.variables[variable];
-        let reads_before = std::mem::take(&mut self.frame.trace.footprint.reads);
+        let reads_before = std::mem::take(&mut self.frame.trace.impact.reads);
         let length = out.len();
         let result = self.value(value, out);
-        let reads = std::mem::replace(&mut self.frame.trace.footprint.reads, reads_before);
+        let reads = std::mem::replace(&mut self.frame.trace.impact.reads, reads_before);
         let mut is_function = out.len() == length;
         result.for_each_read(&mut |place| is_function &= *place == Place::Slot(slot));
         if is_function {
             let fresh = self.functions.len();
             let number = *self.functions.entry(result.clone()).or_insert(fresh);
-            self.frame.trace.footprint.updates.insert((variable, Update::Apply(number)));
+            self.frame.trace.impact.updates.insert((variable, Update::Apply(number)));
         } else {
-            self.frame.trace.footprint.reads.extend(reads);
+            self.frame.trace.impact.reads.extend(reads);
             self.writes(Resource::Variable(variable));
         }
         out.push(Stmt::set(slot, result));
