@@ -34,6 +34,7 @@ pub use interpret::{Access, Interpreter};
 pub use layout::{Bits, Layout, Part, Position};
 pub use lower::{Settings, lower, lower_for_commands};
 pub use program::*;
-pub use step::{Abandoned, Patience, Step, Stepper};
+pub use schedule::{Abandoned, Patience};
+pub use step::{Step, Stepper};
 pub use symmetry::{Renaming, Swap, symmetric_classes};
 pub use time::{Bound, Clock, ClockChange, ClockId, Timer, TimerId};

@@ -10,11 +10,25 @@ use veristate_model::checked::Value;
 use veristate_model::run::{Fact, Violation};
 
 use crate::record::{Line, Record};
-use crate::step::{Abandoned, Ending, Patience};
 use crate::{CAREFUL, End, Executor, IN_DOUBT, Path, Program, RuleId, RuleKind, Slots, Storage};
 
 /// How many paths are taken between two questions to the caller's patience.
 const PATIENCE_INTERVAL: usize = 1024;
+
+/// Asked now and then in a long step, with about how many bytes it holds: false gives it up.
+pub type Patience<'a> = &'a mut dyn FnMut(usize) -> bool;
+
+/// The steps of a state were given up before all were found.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Abandoned;
+
+/// A step as the scheduler leaves it.
+pub(crate) struct Ending {
+    pub outcome: Result<Slots, Violation>,
+    pub record: Record,
+    /// Facts of the step as a whole, which no mark shows.
+    pub facts: Vec<Fact>,
+}
 
 pub(crate) struct Schedules<'p> {
     program: &'p Program,

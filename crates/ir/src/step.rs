@@ -4,7 +4,7 @@ use veristate_model::checked::Value;
 use veristate_model::run::{Exchange, Fact, Label, Violation};
 
 use crate::record::Record;
-use crate::schedule::Schedules;
+use crate::schedule::{Abandoned, Ending, Patience, Schedules};
 use crate::{Condition, End, Executor, Program, RuleId, RuleKind, Slots};
 
 /// One step. Steps that differ only in the order of their branches are given once.
@@ -22,25 +22,10 @@ pub struct Step {
     pub label: Option<Label>,
 }
 
-/// Asked now and then in a long step, with about how many bytes it holds: false gives it up.
-pub type Patience<'a> = &'a mut dyn FnMut(usize) -> bool;
-
-/// The steps of a state were given up before all were found.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Abandoned;
-
 pub struct Stepper<'p, E> {
     program: &'p Program,
     executor: E,
     labelled: bool,
-}
-
-/// A step as the scheduler leaves it.
-pub(crate) struct Ending {
-    pub outcome: Result<Slots, Violation>,
-    pub record: Record,
-    /// Facts of the step as a whole, which no mark shows.
-    pub facts: Vec<Fact>,
 }
 
 impl<'p, E: Executor> Stepper<'p, E> {

@@ -5,9 +5,9 @@ use veristate_model::checked::Value;
 use veristate_model::run::Violation;
 
 use super::knowledge::Knowledge;
-use super::run::{Runner, group};
+use super::run::Runner;
 use super::schedule::Among;
-use super::way::Way;
+use super::way::{Way, group};
 use super::{Answer, Choice, Command, Excess, TermId, Terms, Update};
 use crate::{ProcedureId, RuleId, RuleKind, Storage};
 

@@ -1,14 +1,11 @@
 //! Runs statements on terms. Ways part at each condition that is not decided, and merge again after
 //! it unless the [`Grain`] tells them apart.
 
-use std::hash::Hash;
-
-use rustc_hash::FxHashMap;
 use veristate_model::checked::{Operator, Value};
 use veristate_model::run::{Action, Fact, Violation};
 
 use super::schedule::Suspension;
-use super::way::Way;
+use super::way::{Way, group};
 use super::{Choice, Deed, Excess, TermId, Terms};
 use crate::{Block, Expr, Mark, Place, ProcedureId, Program, QueueId, Role, SlotId, Stmt};
 
@@ -294,16 +291,4 @@ fn deed(mark: Mark) -> Option<Deed> {
         Mark::Fact(Fact::Unhandled(_, event)) => Some(Deed::Discards(event)),
         _ => None,
     }
-}
-
-/// In the order in which their keys first come.
-pub(super) fn group<T, K: Eq + Hash>(items: Vec<T>, key: impl Fn(&T) -> K) -> Vec<Vec<T>> {
-    let mut positions = FxHashMap::default();
-    let mut groups: Vec<Vec<T>> = Vec::new();
-    for item in items {
-        let position = *positions.entry(key(&item)).or_insert(groups.len());
-        groups.resize_with(groups.len().max(position + 1), Vec::new);
-        groups[position].push(item);
-    }
-    groups
 }

@@ -1,10 +1,11 @@
 //! A way through a rule, for all states and choices that take it. No state and choices take two.
 
+use std::hash::Hash;
+
 use rustc_hash::FxHashMap;
 use veristate_model::arena::IdMap;
 
 use super::knowledge::Knowledge;
-use super::run::group;
 use super::{Deed, TermId, Terms};
 use crate::{Expr, Place, SlotId};
 
@@ -178,4 +179,16 @@ fn either(terms: &mut Terms, cases: Vec<Vec<TermId>>) -> TermId {
     let branches: Vec<_> =
         branches.into_iter().map(|(test, rest)| terms.all([test, rest])).collect();
     terms.any(branches)
+}
+
+/// In the order in which their keys first come.
+pub(super) fn group<T, K: Eq + Hash>(items: Vec<T>, key: impl Fn(&T) -> K) -> Vec<Vec<T>> {
+    let mut positions = FxHashMap::default();
+    let mut groups: Vec<Vec<T>> = Vec::new();
+    for item in items {
+        let position = *positions.entry(key(&item)).or_insert(groups.len());
+        groups.resize_with(groups.len().max(position + 1), Vec::new);
+        groups[position].push(item);
+    }
+    groups
 }
