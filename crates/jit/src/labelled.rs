@@ -1,10 +1,11 @@
 //! The labelled form: one way through one procedure at a time, with all its marks.
 
 use rustc_hash::FxHashMap;
-use veristate_ir::{End, Executor, Layout, MarkId, Odometer, Path, ProcedureId};
+use veristate_ir::{End, Executor, Layout, Odometer, Path, ProcedureId};
 use veristate_model::checked::Value;
 
 use crate::frame::{Cell, Frame, FrameMap, status};
+use crate::host::Host;
 use crate::module::{Code, Form, Module};
 use crate::{Alarm, Compiler, Unavailable};
 
@@ -53,30 +54,6 @@ pub struct LabelledExecutor<'l> {
     frame: Frame<'l>,
     host: Host,
     slots: Vec<Value>,
-}
-
-/// What labelled code calls. Each method returns a word, as all generated signatures do.
-#[derive(Default)]
-pub(crate) struct Host {
-    odometer: Odometer,
-    marks: Vec<(MarkId, u32)>,
-    values: Vec<Value>,
-}
-
-impl Host {
-    pub extern "C" fn choose(&mut self, count: i64) -> i64 {
-        self.odometer.choose(count)
-    }
-
-    pub extern "C" fn mark(&mut self, mark: i64, values: i64) -> i64 {
-        self.marks.push((MarkId(mark as u32), values as u32));
-        0
-    }
-
-    pub extern "C" fn value(&mut self, value: i64) -> i64 {
-        self.values.push(value);
-        0
-    }
 }
 
 impl Executor for LabelledExecutor<'_> {

@@ -10,16 +10,19 @@ mod bare;
 mod batch;
 mod emit;
 mod frame;
+mod host;
 mod labelled;
 mod module;
 mod sizes;
+mod task;
 
 use cranelift_codegen::isa::OwnedTargetIsa;
 use cranelift_codegen::settings::{self, Configurable};
 use veristate_ir::{Layout, Program};
 
-pub use bare::{Alarm, Bare, BareRunner, Ended, Output, Task};
+pub use bare::{Bare, BareRunner, Ended, Output};
 pub use labelled::{Labelled, LabelledExecutor};
+pub use task::{Alarm, Task};
 
 /// Machine code cannot be made or run here, and why.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -8,7 +8,7 @@ use veristate_model::run::Violation;
 use super::Emitter;
 use crate::Alarm;
 use crate::frame::{Cell, status};
-use crate::labelled::Host;
+use crate::host::Host;
 use crate::module::Form;
 
 /// Bare code cannot be interrupted, so it leaves a rule with more choices than this to its caller.
