@@ -10,6 +10,7 @@
 
 mod ask;
 mod branching;
+mod checkpoints;
 mod components;
 mod expand;
 mod explore;
@@ -40,6 +41,7 @@ mod walk;
 mod width;
 
 pub use branching::{Branching, Positions};
+pub use checkpoints::{Checkpoints, Record, Records};
 pub use components::Components;
 pub use fair::{Fairness, Strength};
 pub use gauge::Gauge;
@@ -55,6 +57,6 @@ pub use peers::{Alone, Peers};
 pub use product::{Automaton, Sought, fair_lasso, shortest_run};
 pub use random::{RandomRuns, Visit, Walker};
 pub use reduction::{Reduced, Reduction};
-pub use site::{Checkpoints, Record, Records, Site};
+pub use site::Site;
 pub use store::StateStore;
 pub use walk::Walk;

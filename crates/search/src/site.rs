@@ -2,8 +2,8 @@
 
 use crate::pass::Pass;
 use crate::{
-    AfterError, Alone, FirstPass, GoalId, Limits, NextState, Peers, States, Stop, Tally, Witness,
-    paths,
+    AfterError, Alone, Checkpoints, FirstPass, GoalId, Limits, NextState, Peers, States, Stop,
+    Tally, Witness, paths,
 };
 
 /// The default is one process, and no checkpoints.
@@ -11,20 +11,6 @@ use crate::{
 pub struct Site<'a> {
     pub peers: &'a dyn Peers,
     pub checkpoints: Option<&'a dyn Checkpoints>,
-}
-
-/// Some words that are stored together.
-pub type Record = Vec<u64>;
-pub type Records<'a> = Box<dyn Iterator<Item = Result<Record, Stop>> + 'a>;
-
-/// Keeps one member's share of a pass between two levels. All members call `load` and `save` together.
-pub trait Checkpoints {
-    /// What was saved at the greatest depth that all members have.
-    fn load(&self) -> Result<Option<Records<'_>>, Stop>;
-
-    fn is_due(&self) -> bool;
-
-    fn save(&self, depth: usize, records: &mut dyn Iterator<Item = Record>) -> Result<(), Stop>;
 }
 
 /// How an order of the leader begins.
