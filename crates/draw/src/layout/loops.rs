@@ -2,8 +2,7 @@
 
 use veristate_model::arena::IdMap;
 
-use super::Route;
-use super::region::LABEL_WIDTH;
+use super::{LABEL_WIDTH, Route};
 use crate::figure::{ArrowId, Figure};
 use crate::geometry::{Point, Size};
 use crate::text::{Align, Style, Text};

@@ -28,6 +28,8 @@ pub(crate) const MOST_ARROWS: usize = 3000;
 
 /// Around the frame, on whose border connection points may lie.
 const MARGIN: i32 = 12;
+/// The width at which an arrow's label is broken.
+const LABEL_WIDTH: i32 = 210;
 
 #[derive(Clone, Debug)]
 pub struct Layout {

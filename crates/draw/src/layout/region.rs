@@ -4,11 +4,11 @@
 use veristate_model::arena::{Id, IdMap};
 use veristate_model::checked::PseudostateKind;
 
-use super::Route;
 use super::cut::{Cuts, GateId, Piece, PieceId, Stop};
 use super::flow::Flow;
 use super::loops::Loops;
 use super::shape::{PADDING, POINT_RADIUS, Shape, symbol};
+use super::{LABEL_WIDTH, Route};
 use crate::figure::{ArrowId, Figure, Kind, RegionId, VertexId};
 use crate::geometry::{Point, Rect, Size};
 use crate::layered::{self, End, Graph, Link, Node, Outline, Side};
@@ -16,7 +16,6 @@ use crate::text::{Align, Style, Text};
 
 /// Around the contents of a region.
 const MARGIN: i32 = 18;
-pub(super) const LABEL_WIDTH: i32 = 210;
 
 pub(super) struct Arranger<'a> {
     pub figure: &'a Figure,

@@ -3,8 +3,8 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use veristate_model::syntax::{Member, Path, Source, Transition};
 
-use super::notation::Notation;
-use super::tree::{Kind, NodeId, Tree};
+use super::notation::{Kind, Notation};
+use super::tree::{NodeId, Tree};
 use crate::remarks::Remarks;
 use crate::vsm;
 

@@ -2,7 +2,8 @@
 
 use veristate_model::syntax::Member;
 
-use super::tree::{Kind, NodeId};
+use super::notation::Kind;
+use super::tree::NodeId;
 use super::{Notation, Plan};
 use crate::remarks::Remarks;
 use crate::vsm;

@@ -4,12 +4,20 @@ use std::fmt::Write;
 
 use veristate_model::syntax::PseudostateKind;
 
-use super::tree::Kind;
-
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Notation {
     PlantUml,
     Mermaid,
+}
+
+/// What a box stands for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Kind {
+    Machine,
+    Region,
+    State,
+    Final,
+    Pseudostate(PseudostateKind),
 }
 
 /// Words that start a command in one of the two, and so cannot be an id.

@@ -4,18 +4,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use veristate_model::arena::IdMap;
 use veristate_model::syntax::{File, Member, Name, Path, PseudostateKind};
 
-use super::notation::{self, Notation};
+use super::notation::{self, Kind, Notation};
 
 veristate_model::id!(NodeId);
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Kind {
-    Machine,
-    Region,
-    State,
-    Final,
-    Pseudostate(PseudostateKind),
-}
 
 pub(super) struct Node<'a> {
     pub name: &'a Name,
