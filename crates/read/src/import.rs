@@ -9,9 +9,9 @@ use rustc_hash::FxHashSet;
 use veristate_model::syntax::{File, Import, Item, Name};
 use veristate_model::{Diagnostic, FileId};
 
+use crate::contents::{Contents, Elements, contents, element_ids};
 use crate::document::{Counts, Diagram, Unread};
 use crate::drawing::{Assumption, Content, Drawing};
-use crate::entry::{self, Contents, Elements};
 use crate::files::{Loaded, Loader};
 use crate::sketch::environment::{self, Open};
 use crate::sketch::{self, Setting};
@@ -44,7 +44,7 @@ pub(crate) fn resolve(
     if !drawn.is_empty() {
         environment::complete(model, &open, diagram);
     }
-    drawn.iter().flat_map(|(_, drawings)| entry::element_ids(drawings)).collect()
+    drawn.iter().flat_map(|(_, drawings)| element_ids(drawings)).collect()
 }
 
 /// The last first.
@@ -102,7 +102,7 @@ impl Importer<'_> {
         {
             return Ok(());
         }
-        let contents = entry::contents(loader, &file).map_err(|unread| match unread {
+        let contents = contents(loader, &file).map_err(|unread| match unread {
             Unread::NoDiagram => refuse("it holds no state or sequence diagram".to_owned()),
             Unread::OtherNotation(notation) => refuse(format!("{notation} is not read")),
             Unread::Refused(why) => refuse(why.to_string()),

@@ -6,6 +6,7 @@
 
 #![forbid(unsafe_code)]
 
+mod contents;
 mod document;
 pub mod drawing;
 mod entry;

@@ -9,9 +9,9 @@ use std::sync::LazyLock;
 use regex::Regex;
 use veristate_model::{FileId, Severity, Sources, Span, syntax};
 
+use crate::contents::{Contents, Elements, contents};
 use crate::document::{Diagram, DiagramKind, Options};
 use crate::drawing::Text;
-use crate::entry::{self, Contents, Elements};
 use crate::files::{Files, Loaded, Loader};
 use crate::vsm::editing::Layout;
 use crate::{import, sketch, vsm};
@@ -56,7 +56,7 @@ pub struct Draft {
 pub fn read_draft(path: &Path, files: &dyn Files, options: &Options) -> Option<Draft> {
     let mut loader = Loader::new(files, &options.project);
     let opened = loader.open(path).ok()?;
-    let Ok(Contents::Model(file)) = entry::contents(&mut loader, &opened) else { return None };
+    let Ok(Contents::Model(file)) = contents(&mut loader, &opened) else { return None };
     let mut said = Diagram::new(String::new(), DiagramKind::Model, Span::new(file, 0..0));
     let mut models = Vec::new();
     for (bytes, _) in parts(loader.sources.text(file), file) {
