@@ -7,7 +7,7 @@ use veristate_model::syntax::{
 
 use super::graph::{Graph, NodeId};
 use super::notes::{Notes, Reading};
-use super::{Part, scan, spelling, walk};
+use super::{Part, names, scan, spelling, walk};
 use crate::drawing::{Attribute, AttributeType, Enumeration, Text};
 use crate::vsm;
 
@@ -53,7 +53,7 @@ pub(super) fn declare(
             }
         }
     }
-    for name in items.iter().filter_map(super::signals::declared_name) {
+    for name in items.iter().filter_map(names::declared_name) {
         needed.remove(name.text.as_str());
     }
     let enumerations = parts.iter().flat_map(|part| &part.machine.enumerations);

@@ -105,3 +105,14 @@ fn add_vertex(graph: &mut Graph, vertex: &Vertex, is_exact: bool, notes: &mut No
     };
     id
 }
+
+/// Bytes that are no UTF-8 all decode alike, so that different names may have become one.
+pub(super) fn warn_of_lost_letters(graph: &Graph, notes: &mut Notes) {
+    let mut nodes = graph.nodes.values().filter(|node| node.parent.is_some());
+    if let Some(node) = nodes.find(|node| node.key.contains(char::REPLACEMENT_CHARACTER)) {
+        let message = "this name is not in UTF-8, so different names may be read as one";
+        notes
+            .diagnostics
+            .push(not_understood(node.span, message).with_hint("save the file as UTF-8"));
+    }
+}

@@ -188,7 +188,7 @@ fn read_system(parts: &[Part], setting: &Setting, diagram: &mut Diagram) -> Open
     let maybe_idle: Vec<_> = comments.iter().flat_map(|each| each.maybe_idle.clone()).collect();
     let mut notes = Notes::default();
     let mut graph = build::graph(parts, &diagram.name, is_exact, &mut notes);
-    names::warn_of_lost_letters(&graph, &mut notes);
+    build::warn_of_lost_letters(&graph, &mut notes);
     if !is_exact {
         let names = graph.roots.iter().map(|&root| &graph.nodes[root].name);
         diagram.drawings =

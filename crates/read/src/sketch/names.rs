@@ -1,24 +1,28 @@
 //! Names for what the author left unnamed or named twice.
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use veristate_model::syntax::{Item, Name};
 
 use super::graph::Graph;
-use super::notes::Notes;
-use crate::drawing::{VertexKind, not_understood};
+use crate::drawing::VertexKind;
 
 /// Text as a name: line breaks and runs of spaces do not count, and a backtick cannot be in one.
 pub(super) fn clean(text: &str) -> String {
     text.split_whitespace().collect::<Vec<_>>().join(" ").replace('`', "'")
 }
 
-/// Bytes that are no UTF-8 all decode alike, so that different names may have become one.
-pub(super) fn warn_of_lost_letters(graph: &Graph, notes: &mut Notes) {
-    let mut nodes = graph.nodes.values().filter(|node| node.parent.is_some());
-    if let Some(node) = nodes.find(|node| node.key.contains(char::REPLACEMENT_CHARACTER)) {
-        let message = "this name is not in UTF-8, so different names may be read as one";
-        notes
-            .diagnostics
-            .push(not_understood(node.span, message).with_hint("save the file as UTF-8"));
+pub(super) fn declared_name(item: &Item) -> Option<&Name> {
+    match item {
+        Item::Constant(name, _)
+        | Item::Type(name, _)
+        | Item::Enum(name, _)
+        | Item::Scenario(name, _) => Some(name),
+        Item::Signal(event) | Item::Operation(event) => Some(&event.name),
+        Item::Variable(variable) => Some(&variable.name),
+        Item::Function(function) => Some(&function.name),
+        Item::Machine(machine) => Some(&machine.name),
+        Item::Object(object) => Some(&object.name),
+        Item::Environment(_) | Item::Check(_) | Item::Option(..) | Item::Import(_) => None,
     }
 }
 

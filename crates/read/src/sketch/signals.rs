@@ -55,7 +55,7 @@ pub(super) fn declare(
 /// The names of the top level, which a new signal must not have.
 pub(super) fn taken_names(graph: &Graph, items: &[Item], surroundings: &[Item]) -> Names {
     let mut taken = Names::default();
-    for name in items.iter().chain(surroundings).filter_map(declared_name) {
+    for name in items.iter().chain(surroundings).filter_map(names::declared_name) {
         taken.take(&name.text);
     }
     for &root in graph.roots.iter().skip(1) {
@@ -64,25 +64,10 @@ pub(super) fn taken_names(graph: &Graph, items: &[Item], surroundings: &[Item]) 
     taken
 }
 
-pub(crate) fn declared_name(item: &Item) -> Option<&Name> {
-    match item {
-        Item::Constant(name, _)
-        | Item::Type(name, _)
-        | Item::Enum(name, _)
-        | Item::Scenario(name, _) => Some(name),
-        Item::Signal(event) | Item::Operation(event) => Some(&event.name),
-        Item::Variable(variable) => Some(&variable.name),
-        Item::Function(function) => Some(&function.name),
-        Item::Machine(machine) => Some(&machine.name),
-        Item::Object(object) => Some(&object.name),
-        Item::Environment(_) | Item::Check(_) | Item::Option(..) | Item::Import(_) => None,
-    }
-}
-
 /// A machine whose title is also a signal's name, or another machine's, gives way.
 fn rename_machines(graph: &mut Graph, items: &[Item]) {
     let mut taken = Names::default();
-    for name in items.iter().filter_map(declared_name) {
+    for name in items.iter().filter_map(names::declared_name) {
         taken.take(&name.text);
     }
     for &root in &graph.roots {

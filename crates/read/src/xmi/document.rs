@@ -75,7 +75,7 @@ impl Reader<'_> {
         if self.reference_or_value(xml, owner, role) {
             return Ok(());
         }
-        let span = start_tag(self.file, xml);
+        let span = xml::start_tag(self.file, xml);
         if depth >= MAX_DEPTH {
             return Err(Diagnostic::error(
                 span,
@@ -111,12 +111,6 @@ impl Reader<'_> {
         }
         true
     }
-}
-
-pub(super) fn start_tag(file: FileId, xml: Xml) -> Span {
-    let start = xml.range().start;
-    let end = xml.attributes().next_back().map_or(start + 1, |last| last.range().end);
-    Span::new(file, start..end)
 }
 
 fn local<'a>(xml: Xml<'a, '_>) -> &'a str {

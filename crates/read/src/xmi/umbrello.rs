@@ -3,7 +3,7 @@
 use roxmltree::Node as Xml;
 use veristate_model::FileId;
 
-use super::document::start_tag;
+use super::xml::start_tag;
 use crate::uml::{ElementId, Repository};
 
 /// Adds each diagram under `root` to `owner`, as a machine or an interaction.

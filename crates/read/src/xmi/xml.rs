@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 use regex::{Regex, bytes};
-use roxmltree::{Document, ParsingOptions};
+use roxmltree::{Document, Node, ParsingOptions};
 use veristate_model::{Diagnostic, FileId, Span};
 
 const MAX_ATTRIBUTES: usize = 1024;
@@ -47,6 +47,13 @@ pub fn parse(file: FileId, text: &str) -> Result<Document<'_>, Box<Diagnostic>> 
             .with_hint("the file may be cut short or badly merged; export it from its tool again")
             .into()
     })
+}
+
+/// From the `<` of an element to the end of its last attribute.
+pub(super) fn start_tag(file: FileId, xml: Node) -> Span {
+    let start = xml.range().start;
+    let end = xml.attributes().next_back().map_or(start + 1, |last| last.range().end);
+    Span::new(file, start..end)
 }
 
 fn offset(text: &str, position: roxmltree::TextPos) -> usize {
