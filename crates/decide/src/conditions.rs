@@ -3,7 +3,7 @@
 use veristate_model::Span;
 use veristate_model::checked::{CheckedModel, Expr, ExprKind, Property, RequirementId, VertexId};
 
-use crate::{BuiltIn, Check, Propositions, Settings, premise, temporal};
+use crate::{BuiltIn, Check, Propositions, Settings, premise};
 
 #[derive(Clone, Debug)]
 pub struct Condition {
@@ -75,7 +75,7 @@ impl Condition {
             Property::Never(claim) => vec![Self::new(claim.clone(), Purpose::Breach(id))],
             Property::Reachable(aim) => vec![Self::new(aim.clone(), Purpose::Aim(id))],
             Property::AlwaysReachable(home) => vec![Self::new(home.clone(), Purpose::Home(id))],
-            _ if temporal::decides(property) => {
+            _ if is_temporal(property) => {
                 let condition = |&it: &&Expr| Self::new(it.clone(), Purpose::Proposition(id));
                 Propositions::of(property.conditions()).conditions().iter().map(condition).collect()
             }
@@ -92,4 +92,10 @@ impl Condition {
         expression.walk(&mut |each| on_step |= matches!(each.kind, ExprKind::Happened(_)));
         Self { expression, purpose, on_step }
     }
+}
+
+/// Whether requirements of this form speak of whole runs, and are decided on a graph of letters.
+pub(crate) fn is_temporal(property: &Property) -> bool {
+    property.assumes_fairness()
+        || matches!(property, Property::Precedes(..) | Property::NeverBetween { .. })
 }

@@ -7,7 +7,6 @@
 mod automata;
 mod ctl;
 mod judge;
-mod propositions;
 mod scope;
 
 use std::collections::BTreeMap;
@@ -18,23 +17,16 @@ use veristate_logic::{Ltl, TooLarge};
 use veristate_model::checked::{Expr, Property, Requirement, RequirementId};
 use veristate_model::{Diagnostic, Span};
 
-use crate::conditions::Purpose;
+use crate::conditions::{Purpose, is_temporal};
 use crate::engine::{Goal, Letter};
 use crate::first::Pass;
 use crate::trace::Halt;
-use crate::{AfterError, BuiltIn, Check, Context, Error, Status, Undecided, timed};
+use crate::{AfterError, BuiltIn, Check, Context, Error, Propositions, Status, Undecided, timed};
 use automata::Translated;
 use judge::Judge;
-pub use propositions::Propositions;
 
 /// About how many states of a product the probe may meet.
 pub(crate) const PROBE: u64 = 1 << 16;
-
-/// Whether requirements of this form are decided here.
-pub(crate) fn decides(property: &Property) -> bool {
-    property.assumes_fairness()
-        || matches!(property, Property::Precedes(..) | Property::NeverBetween { .. })
-}
 
 /// The requirements that are wanted, and what is known of them so far.
 pub(crate) struct Temporal<'m> {
@@ -66,7 +58,9 @@ impl<'m> Temporal<'m> {
         let (mut claims, mut conditions) = (Vec::new(), Vec::new());
         let mut translations = FxHashMap::<Ltl, Rc<Translated>>::default();
         for (id, requirement) in context.model.requirements.iter() {
-            if !decides(&requirement.property) || !context.settings.wants(Check::Requirement(id)) {
+            if !is_temporal(&requirement.property)
+                || !context.settings.wants(Check::Requirement(id))
+            {
                 continue;
             }
             let propositions = Propositions::of(requirement.property.conditions());
