@@ -22,6 +22,7 @@ mod replay;
 mod scenario;
 mod second;
 mod settings;
+mod shown;
 mod simulate;
 mod temporal;
 mod tester;

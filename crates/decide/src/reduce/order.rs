@@ -17,7 +17,7 @@ use super::rivals::Rivals;
 use super::stubborn::{Chooser, Stubborn};
 use crate::Context;
 use crate::engine::{Goal, Goals, Grouping, Space};
-use crate::first::is_error;
+use crate::shown::is_error;
 
 /// How many states the searches may take, all told.
 #[derive(Clone, Copy)]

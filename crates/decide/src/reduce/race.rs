@@ -12,7 +12,7 @@ use veristate_search::{FirstPass, GoalId, Limits, Raised, Site, States, Stop, Ta
 
 use super::order::{Allowance, PartialOrder};
 use crate::engine::{Goals, Space};
-use crate::first::{is_error, is_reported, needs_run};
+use crate::shown::{is_error, is_reported, needs_run};
 use crate::{Context, LARGE, blame, second};
 
 /// The most states that are searched to shorten the run of an error, or of a `reachable`.

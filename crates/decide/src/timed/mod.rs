@@ -1,11 +1,10 @@
-//! What needs time: the first pass of a model with timers, the requirements with a bound, and the
-//! times of runs. Questions about cycles go to the untimed passes, on [`Zoned`](crate::engine::Zoned).
+//! What needs time: the requirements with a bound, `timelock`, and the times of runs. Questions
+//! about cycles go to the untimed passes, on [`Zoned`](crate::engine::Zoned).
 
 mod bounded;
 mod branching;
 mod certain;
 mod finer;
-mod first;
 mod timelock;
 mod times;
 mod watched;
@@ -14,6 +13,5 @@ mod watcher;
 pub(crate) use bounded::decide_bounded;
 pub(crate) use branching::needs_clock_values;
 pub(crate) use certain::surely_reaches;
-pub(crate) use first::exhaustive;
 pub(crate) use timelock::timelocks;
 pub(crate) use times::{add_times, give_times};

@@ -5,13 +5,14 @@ use std::time::Instant;
 use veristate_search::States;
 use veristate_zones::explore;
 
+use super::{Pass, summary};
 use crate::engine::{Cast, Goals, Telling};
-use crate::first::{Pass, choose, is_error, summary, with_grace, with_runs};
 use crate::reduce::{MergedSystem, Merger};
+use crate::shown::{choose, is_error, with_grace, with_runs};
 use crate::trace::Tracer;
 use crate::{Context, Error};
 
-pub(crate) fn exhaustive(context: &Context, goals: &Goals) -> Result<Pass, Error> {
+pub(super) fn exhaustive(context: &Context, goals: &Goals) -> Result<Pass, Error> {
     let began = Instant::now();
     let (merger, system) = (Merger::new(context), context.backend.timed(Telling::Goals(goals)));
     let merged = MergedSystem { merger: &merger, system: &*system };
