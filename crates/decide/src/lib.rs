@@ -24,6 +24,7 @@ mod second;
 mod settings;
 mod shown;
 mod simulate;
+mod stuck_limit;
 mod temporal;
 mod tester;
 mod timed;

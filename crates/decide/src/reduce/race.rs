@@ -13,7 +13,7 @@ use veristate_search::{FirstPass, GoalId, Limits, Raised, Site, States, Stop, Ta
 use super::order::{Allowance, PartialOrder};
 use crate::engine::{Goals, Space};
 use crate::shown::{is_error, is_reported, needs_run};
-use crate::{Context, LARGE, blame, second};
+use crate::{Context, LARGE, blame, stuck_limit};
 
 /// The most states that are searched to shorten the run of an error, or of a `reachable`.
 const STATES_TO_SHORTEN: u64 = 2_000_000;
@@ -150,7 +150,7 @@ impl Referee<'_> {
             let worth = match lead.pass.stopped {
                 _ if !lead.has_put_off => 0,
                 None => worth_of_runs(self.context, self.goals, &lead.pass.raised, plain.raised)
-                    .max(second::states_to_rule_out(self.context)),
+                    .max(stuck_limit::states_to_rule_out(self.context)),
                 // The plain search may end at a nearer error.
                 Some(_) => STATES_TO_SHORTEN,
             };
