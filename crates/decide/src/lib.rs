@@ -6,6 +6,7 @@
 #![forbid(unsafe_code)]
 
 mod blame;
+mod checks;
 mod completion;
 mod conditions;
 mod coverage;
@@ -34,6 +35,7 @@ mod walk;
 
 use std::time::Instant;
 
+pub use checks::{BuiltIn, Check};
 pub use member::{fingerprint, follow};
 pub use outcome::*;
 pub use propositions::Propositions;
