@@ -94,8 +94,10 @@ mod member;
 mod monitor;
 mod narrate;
 mod options;
+mod printable;
 mod render;
 mod report;
+mod reporter;
 #[cfg(test)]
 mod schemas;
 mod show;
@@ -112,12 +114,13 @@ pub use lsp::language_server;
 pub use member::Member;
 pub use monitor::{Arrow, LogOptions, Monitoring, monitor};
 pub use options::{AfterError, Engine, Monitor, Options, Progress};
-pub use render::{Format, Reporter};
+pub use render::Format;
 pub use report::{
     Answers, Assumption, Cause, CheckResult, ClusterSearch, Diagnostic, Diagram, DiagramKind,
     Difference, Fired, Growth, Location, Reduction, Related, Relation, Remark, Report, Search,
     Severity, Sides, Size, Status, Step, Stopped, Time, Trace, Validation, Value, Verdict,
 };
+pub use reporter::Reporter;
 pub use show::{Image, ImageFormat, Motif, draw};
 pub use simulate::{End, Outcome, Script, Session, Simulation, Simulator};
 pub use suite::{Cover, Suite, SuiteFormat, Uncovered, tests};

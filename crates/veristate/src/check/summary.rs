@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::render::printable::printable;
+use crate::printable::printable;
 use crate::{Report, Severity, Verdict, words};
 
 /// What [`check_paths`](crate::check_paths) came to. It prints as the closing lines of a run.

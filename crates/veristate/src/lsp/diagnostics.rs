@@ -13,7 +13,7 @@ use super::workspace::{Document, Overlay, Workspace};
 use crate::check::check_input;
 use crate::guard::guarded;
 use crate::load::{Input, Unloaded};
-use crate::render::printable::printable;
+use crate::printable::printable;
 use crate::render::table;
 use crate::{
     CheckResult, Diagram, Location, Options, Related, Remark, Report, Script, Severity, Status,

@@ -16,7 +16,7 @@ use super::lines::Places;
 use super::model::Model;
 use super::workspace::Workspace;
 use crate::Options;
-use crate::render::printable::printable;
+use crate::printable::printable;
 
 /// The most characters of a line that a hover quotes.
 const QUOTED: usize = 200;

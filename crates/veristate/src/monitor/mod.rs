@@ -17,8 +17,8 @@ use crate::check::Policy;
 use crate::guard::guarded;
 use crate::load::{Input, ids};
 use crate::narrate::Narrator;
+use crate::printable::printable;
 use crate::render::json;
-use crate::render::printable::printable;
 use crate::{Location, Options, Remark, Report, Script, Severity, Verdict, words};
 
 /// The kind of assumption that takes a timer in prose as a signal.

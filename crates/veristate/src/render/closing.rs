@@ -4,8 +4,8 @@ use std::fmt;
 
 use annotate_snippets::renderer::{AnsiColor, Style};
 
-use super::printable::printable;
 use crate::check::family;
+use crate::printable::printable;
 use crate::{
     Check, CheckResult, DiagramKind, Reduction, Report, Severity, Status, Stopped, Verdict, words,
 };

@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use serde::Serialize;
 
-use super::printable::is_unsafe;
+use crate::printable::is_unsafe;
 
 pub(crate) fn line(value: &impl Serialize) -> String {
     let json = serde_json::to_string(value).expect("reports have only strings as keys");

@@ -8,12 +8,12 @@ use std::io;
 use quick_xml::Writer;
 use quick_xml::events::{BytesDecl, BytesText, Event};
 
-use super::printable::printable;
 use super::{plain, text};
+use crate::printable::printable;
 use crate::{CheckResult, Report, Severity, Status, Verdict};
 
 #[derive(Debug, Default)]
-pub(super) struct Suites(Vec<Suite>);
+pub(crate) struct Suites(Vec<Suite>);
 
 #[derive(Debug)]
 struct Suite {
@@ -37,7 +37,7 @@ const SKIPPED: &str = "skipped";
 const OUTPUT: &str = "system-out";
 
 impl Suites {
-    pub(super) fn add(&mut self, report: &Report) {
+    pub(crate) fn add(&mut self, report: &Report) {
         let mut cases: Vec<Case> = report.results.iter().map(|it| case(report, it)).collect();
         let unfinished = match report.verdict {
             Verdict::Invalid => Some("the input could not be understood"),
@@ -53,7 +53,7 @@ impl Suites {
         self.0.push(Suite { file: printable(&report.file), seconds: report.search.seconds, cases });
     }
 
-    pub(super) fn finish(self) -> String {
+    pub(crate) fn finish(self) -> String {
         let mut writer = Writer::new_with_indent(Vec::new(), ' ', 2);
         self.write(&mut writer).expect("writing to memory does not fail");
         String::from_utf8(writer.into_inner()).expect("only text was written") + "\n"

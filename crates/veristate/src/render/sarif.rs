@@ -18,7 +18,7 @@ const ESCAPED: &AsciiSet =
 const INVALID_INPUT: &str = "invalid-input";
 
 #[derive(Debug, Default)]
-pub(super) struct Log {
+pub(crate) struct Log {
     results: Vec<Value>,
     notifications: Vec<Value>,
     rules: BTreeSet<String>,
@@ -27,7 +27,7 @@ pub(super) struct Log {
 }
 
 impl Log {
-    pub(super) fn add(&mut self, report: &Report) {
+    pub(crate) fn add(&mut self, report: &Report) {
         self.unfinished |= matches!(report.verdict, Verdict::Invalid | Verdict::Incomplete);
         for diagnostic in &report.diagnostics {
             self.push(INVALID_INPUT, remark(report, diagnostic.severity, &diagnostic.remark));
@@ -60,7 +60,7 @@ impl Log {
             .push(json!({"level": level, "message": message(text), "locations": locations}));
     }
 
-    pub(super) fn finish(self) -> String {
+    pub(crate) fn finish(self) -> String {
         let rules: Vec<Value> = self.rules.iter().map(|id| rule(id)).collect();
         json::line(&json!({
             "$schema": "https://json.schemastore.org/sarif-2.1.0.json",

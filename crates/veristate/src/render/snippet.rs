@@ -5,8 +5,8 @@ use std::ops::Range;
 use annotate_snippets::{AnnotationKind, Element, Group, Level, Origin, Renderer, Snippet};
 use veristate_model::Sources;
 
-use super::printable::{printable, visible};
 use super::table;
+use crate::printable::{printable, visible};
 use crate::{Location, Remark, Severity, Trace};
 
 /// A longer line was not written by a person, and is not quoted.

@@ -4,7 +4,7 @@ use std::fmt;
 
 use unicode_width::UnicodeWidthStr;
 
-use super::printable::printable;
+use crate::printable::printable;
 use crate::{Cause, Fired, Step, Time, Trace};
 
 /// A shortened run shows this many rows from its start, and twice as many from its end.

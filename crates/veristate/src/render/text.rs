@@ -14,7 +14,7 @@ use crate::{
 /// How many findings of one check are shown in full, unless all are asked for.
 const SHOWN: usize = 10;
 
-pub(super) fn report(report: &Report, in_full: bool) -> String {
+pub(crate) fn report(report: &Report, in_full: bool) -> String {
     let mut page = Page { report, in_full, blocks: Vec::new() };
     for diagnostic in &report.diagnostics {
         page.push(&Block::new(level(diagnostic.severity), &diagnostic.remark));
@@ -29,7 +29,7 @@ pub(super) fn report(report: &Report, in_full: bool) -> String {
 }
 
 /// One result as the text report shows it, if there is anything to say.
-pub(super) fn result(report: &Report, result: &CheckResult, in_full: bool) -> Option<String> {
+pub(crate) fn result(report: &Report, result: &CheckResult, in_full: bool) -> Option<String> {
     let level = match result.status {
         Status::Violated => level(result.severity),
         Status::Unknown => Level::WARNING.with_name("unknown"),

@@ -7,9 +7,9 @@ use unicode_width::UnicodeWidthStr;
 use veristate_model::Sources;
 use veristate_validate::Subject;
 
-use super::printable::printable;
 use super::snippet::Block;
 use super::{Format, closing, json, plain};
+use crate::printable::printable;
 use crate::report::{Answers, Difference, Relation, Sides};
 use crate::{Remark, Status, Trace, Validation, words};
 

@@ -7,8 +7,8 @@ use serde::Serialize;
 use veristate_model::run::Snapshot;
 
 use crate::narrate::Narrator;
+use crate::printable::printable;
 use crate::render::json;
-use crate::render::printable::printable;
 use crate::report::VERSION;
 use crate::{Time, Trace, Value, Verdict};
 

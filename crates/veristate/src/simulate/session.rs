@@ -6,7 +6,7 @@ use veristate_decide::TraceStep;
 use veristate_semantics::{self as semantics, SystemState};
 
 use super::{Outcome, Simulator, Timed, time};
-use crate::render::printable::printable;
+use crate::printable::printable;
 use crate::render::table;
 use crate::{Remark, Step, Trace};
 

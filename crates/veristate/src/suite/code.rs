@@ -4,7 +4,7 @@
 
 use super::{Outcome, Step, Suite, prose};
 use crate::Value;
-use crate::render::printable::is_unsafe;
+use crate::printable::is_unsafe;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Language {

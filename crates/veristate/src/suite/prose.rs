@@ -1,7 +1,7 @@
 //! Tests for people to read: plain text, and Gherkin.
 
 use super::{Cover, Outcome, Step, Suite};
-use crate::render::printable::printable;
+use crate::printable::printable;
 use crate::words;
 
 pub(super) fn text(suite: &Suite) -> String {
