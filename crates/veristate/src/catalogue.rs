@@ -2,7 +2,7 @@
 
 use veristate_model::did_you_mean;
 
-use crate::load::COMMAND_LINE;
+use crate::report::COMMAND_LINE;
 use crate::{Remark, Report, Severity};
 
 /// A check that every model gets without asking.

@@ -94,6 +94,7 @@ mod member;
 mod monitor;
 mod narrate;
 mod options;
+mod policy;
 mod printable;
 mod render;
 mod report;
@@ -113,7 +114,7 @@ pub use export::{AutomatonOf, Export, Notation, export, export_automaton};
 pub use lsp::language_server;
 pub use member::Member;
 pub use monitor::{Arrow, LogOptions, Monitoring, monitor};
-pub use options::{AfterError, Engine, Monitor, Options, Progress};
+pub use options::{AfterError, Engine, Monitor, Options, Progress, Script};
 pub use render::Format;
 pub use report::{
     Answers, Assumption, Cause, CheckResult, ClusterSearch, Diagnostic, Diagram, DiagramKind,
@@ -122,7 +123,7 @@ pub use report::{
 };
 pub use reporter::Reporter;
 pub use show::{Image, ImageFormat, Motif, draw};
-pub use simulate::{End, Outcome, Script, Session, Simulation, Simulator};
+pub use simulate::{End, Outcome, Session, Simulation, Simulator};
 pub use suite::{Cover, Suite, SuiteFormat, Uncovered, tests};
 pub use validate::validate;
 pub use workbench::Workbench;

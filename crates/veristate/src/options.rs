@@ -62,6 +62,22 @@ pub struct Options {
     pub(crate) as_drawn: bool,
 }
 
+/// What a simulation sends, and what it shows.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Script {
+    /// Events such as `coin`, `take(2)` or `door.kick`. Each is put in its object's pool once the
+    /// system has come to rest.
+    pub send: Vec<String>,
+    /// Lengths of time such as `5` or `2s` that are to pass, each after the number of events that are
+    /// sent before it.
+    pub wait: Vec<(usize, String)>,
+    /// Expressions whose values are shown at each step.
+    pub watch: Vec<String>,
+    /// Follow every possible run, and not only one.
+    pub all: bool,
+}
+
 /// What a search does once it has met an error.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]

@@ -14,7 +14,8 @@ use veristate_read::files::DiskFiles;
 
 use super::{Summary, check_file, check_input, walk};
 use crate::guard::guarded;
-use crate::load::{COMMAND_LINE, Declared, Input, Unloaded, checkout_of, no_diagram};
+use crate::load::{Declared, Input, Unloaded, checkout_of, no_diagram};
+use crate::report::COMMAND_LINE;
 use crate::{CheckResult, Diagnostic, Monitor, Options, Remark, Report, Script, Stopped};
 
 /// A search that needs more than this, some millions of states, is worth every core.

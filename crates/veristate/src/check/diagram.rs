@@ -7,12 +7,13 @@ use veristate_decide::{self as decide, BuiltIn, Limit, Outcome, Settings, Watch}
 use veristate_model::checked::CheckedModel;
 use veristate_model::syntax::{self, Item};
 
-use super::policy::{Policy, WARNINGS};
 use super::venue::Venue;
 use super::wording::Writer;
-use super::{RUNS_CUT_OFF, effort, results, scenario, slips};
+use super::{effort, results, scenario, slips};
 use crate::load::{Declared, Input, ids, undecidable};
 use crate::narrate::Narrator;
+use crate::policy::{self, Policy, WARNINGS};
+use crate::report::RUNS_CUT_OFF;
 use crate::{
     AfterError, Assumption, Check, CheckResult, Diagnostic, Diagram, DiagramKind, Options, Remark,
     Report, Search, Severity, Size, Status, Stopped, Verdict,
@@ -221,7 +222,7 @@ impl Task<'_> {
         let writer = Writer::new(&narrator, self.drawn);
         self.found
             .skipped
-            .extend(settings.skipped.iter().map(|&it| results::id(model, it).to_owned()));
+            .extend(settings.skipped.iter().map(|&it| policy::id(model, it).to_owned()));
         let begun = Instant::now();
         let (outcome, results) = loop {
             settings.timeout =

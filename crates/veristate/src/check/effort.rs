@@ -5,9 +5,8 @@ use std::time::Duration;
 use veristate_decide::{self as decide, BuiltIn, Check, Limit, Part, Settings, Site, Watch};
 use veristate_model::checked::CheckedModel;
 
-use super::policy::Policy;
-use super::results::{id, usual_severity};
 use crate::narrate::Narrator;
+use crate::policy::{Policy, id, usual_severity};
 use crate::{Growth, Monitor, Progress, Reduction, Search, Severity, Stopped};
 
 pub(crate) fn settings(model: &CheckedModel, policy: &Policy) -> Settings {

@@ -6,8 +6,7 @@ mod checkpoint;
 mod diagram;
 pub(crate) mod effort;
 mod missed;
-mod policy;
-pub(crate) mod results;
+mod results;
 mod scenario;
 mod sentence;
 mod slips;
@@ -23,8 +22,6 @@ use std::sync::Arc;
 use std::time::Instant;
 
 pub use batch::check_paths;
-pub(crate) use policy::{Policy, WARNINGS, contradictions, family};
-pub(crate) use scenario::SCENARIO_PROSE;
 pub(crate) use sentence::{Speaker, condition_text};
 pub use summary::Summary;
 use veristate_read::files::{DiskFiles, Files, MemoryFiles};
@@ -32,13 +29,6 @@ use veristate_read::files::{DiskFiles, Files, MemoryFiles};
 use crate::guard::guarded;
 use crate::load::{Declared, Input};
 use crate::{Diagnostic, Options, Report, Script};
-
-/// The kind of assumption that takes a state with no way out as meant.
-pub(crate) const INTENDED_END: &str = "intended-end";
-/// The kind of assumption that leaves out what follows a violation that is not checked.
-pub(crate) const RUNS_CUT_OFF: &str = "runs-cut-off";
-/// The kind of assumption that takes two triggers one letter apart as different.
-pub(crate) const SIMILAR_TRIGGERS: &str = "similar-triggers";
 
 /// Checks every diagram in a file.
 pub fn check_file(path: impl AsRef<Path>, options: &Options) -> Report {

@@ -9,9 +9,9 @@ use veristate_model::checked::{CheckedModel, Transition};
 use veristate_model::run::Action;
 
 use super::effort::stopped;
-use super::policy::Policy;
 use super::sentence::Speaker;
 use super::wording::Writer;
+use crate::policy::{Policy, family, id, usual_severity};
 use crate::{CheckResult, Remark, Severity, Status, words};
 
 pub(crate) fn of(outcome: &Outcome, writer: &Writer, policy: &Policy) -> Vec<CheckResult> {
@@ -23,20 +23,6 @@ pub(crate) fn of(outcome: &Outcome, writer: &Writer, policy: &Policy) -> Vec<Che
     fold_shared_runs(&findings, &mut results);
     fold_supplied_starts(&findings, &mut results, writer);
     results
-}
-
-pub(crate) fn id(model: &CheckedModel, check: Check) -> &str {
-    match check {
-        Check::BuiltIn(check) => check.id(),
-        Check::Requirement(requirement) => &model.requirements[requirement].name,
-    }
-}
-
-pub(crate) fn usual_severity(check: Check) -> Severity {
-    match check {
-        Check::BuiltIn(check) if !check.is_error() => Severity::Warning,
-        _ => Severity::Error,
-    }
 }
 
 fn result(finding: &Finding, writer: &Writer, policy: &Policy) -> Option<CheckResult> {
@@ -96,7 +82,7 @@ fn undecided(id: &str, why: Undecided) -> Remark {
         )
         .with_hint(format!(
             "`reachable`, `leads to` and `within` need no such times; `--allow {}` leaves it out",
-            super::family(id)
+            family(id)
         )),
         Undecided::ShortStay => Remark::new(
             "a run breaks it that waits for less than one unit of time, which no trace can show",

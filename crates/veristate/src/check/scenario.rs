@@ -9,10 +9,8 @@ use veristate_scenario::{Account, Event, Finding, Occurrence};
 use super::wording::Writer;
 use crate::events::Events;
 use crate::narrate::Narrator;
+use crate::report::SCENARIO_PROSE;
 use crate::{Assumption, Related, Remark, words};
-
-/// The kind of the assumptions on a diagram's words.
-pub(crate) const SCENARIO_PROSE: &str = "scenario-prose";
 
 /// How many of the events that were expected a message names.
 const EXPECTED: usize = 3;

@@ -7,9 +7,9 @@ use veristate_model::checked::{
     CheckedModel, EventId, Guard, RegionId, Transition, TransitionId, Trigger, VertexId,
 };
 
-use super::SIMILAR_TRIGGERS;
 use crate::Assumption;
 use crate::narrate::Narrator;
+use crate::report::SIMILAR_TRIGGERS;
 
 /// Shorter names are a letter apart by chance, and longer ones are sentences.
 const NAME_LENGTHS: std::ops::RangeInclusive<usize> = 4..=48;

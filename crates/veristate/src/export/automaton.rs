@@ -11,7 +11,8 @@ use veristate_read::files::DiskFiles;
 use super::{Export, Notation, bare, scenario};
 use crate::check::condition_text;
 use crate::guard::guarded;
-use crate::load::{COMMAND_LINE, Input, Machine};
+use crate::load::{Input, Machine};
+use crate::report::COMMAND_LINE;
 use crate::{Options, Remark, Report, Script, words};
 
 /// The runs that an automaton is to accept.

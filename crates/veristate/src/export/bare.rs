@@ -9,7 +9,8 @@ use veristate_model::{Diagnostic, Sources, Span};
 use veristate_read::vsm::{self, Parsed};
 
 use super::automaton::Described;
-use crate::load::{COMMAND_LINE, Places};
+use crate::load::Places;
+use crate::report::COMMAND_LINE;
 use crate::{Report, words};
 
 pub(super) const AS_WRITTEN: &str =

@@ -5,10 +5,8 @@ use veristate_model::syntax::{Check, Delivery, Name};
 use veristate_model::{Diagnostic, Settings, Sources, Span};
 use veristate_read::vsm::{self, Parsed};
 
+use crate::report::COMMAND_LINE;
 use crate::{Options, Script};
-
-/// The file name of what was said in options.
-pub(crate) const COMMAND_LINE: &str = "<command line>";
 
 pub(super) fn parse(
     options: &Options,

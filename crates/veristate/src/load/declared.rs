@@ -8,7 +8,7 @@ use veristate_model::syntax::{File, Item};
 use veristate_read::Diagram;
 
 use super::arguments::requirement_name;
-use crate::check::{WARNINGS, contradictions, family};
+use crate::policy::{WARNINGS, contradictions, family};
 use crate::{Check, Options, Remark, Report, words};
 
 /// The constants and requirements of some diagrams.

@@ -7,7 +7,7 @@ mod places;
 
 use std::path::{Path, PathBuf};
 
-pub(crate) use arguments::{COMMAND_LINE, requirement_name};
+pub(crate) use arguments::requirement_name;
 pub(crate) use declared::Declared;
 pub(crate) use machine::Machine;
 pub(crate) use places::Places;

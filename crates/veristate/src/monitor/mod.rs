@@ -13,10 +13,10 @@ use veristate_read::Diagram;
 use veristate_read::files::DiskFiles;
 use veristate_runs::monitor::{self as runs, Complaint, Settings};
 
-use crate::check::Policy;
 use crate::guard::guarded;
 use crate::load::{Input, ids};
 use crate::narrate::Narrator;
+use crate::policy::Policy;
 use crate::printable::printable;
 use crate::render::json;
 use crate::{Location, Options, Remark, Report, Script, Severity, Verdict, words};

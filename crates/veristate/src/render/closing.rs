@@ -4,7 +4,7 @@ use std::fmt;
 
 use annotate_snippets::renderer::{AnsiColor, Style};
 
-use crate::check::family;
+use crate::policy::family;
 use crate::printable::printable;
 use crate::{
     Check, CheckResult, DiagramKind, Reduction, Report, Severity, Status, Stopped, Verdict, words,

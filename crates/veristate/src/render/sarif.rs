@@ -7,7 +7,7 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
 use super::{json, table};
-use crate::load::COMMAND_LINE;
+use crate::report::COMMAND_LINE;
 use crate::{Check, CheckResult, Location, Remark, Report, Severity, Status, Step, Trace, Verdict};
 
 /// All but RFC 3986's unreserved characters, and the separator.

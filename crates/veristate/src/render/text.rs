@@ -5,7 +5,8 @@ use veristate_decide::BuiltIn;
 
 use super::closing;
 use super::snippet::{Block, level};
-use crate::check::{INTENDED_END, RUNS_CUT_OFF, SCENARIO_PROSE, SIMILAR_TRIGGERS, family};
+use crate::policy::family;
+use crate::report::{INTENDED_END, RUNS_CUT_OFF, SCENARIO_PROSE, SIMILAR_TRIGGERS};
 use crate::{
     CheckResult, Reduction, Remark, Report, Search, Severity, Status, Stopped, Trace, Verdict,
     words,

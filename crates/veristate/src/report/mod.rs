@@ -19,6 +19,18 @@ use crate::load::Input;
 /// The version of the JSON that the program writes.
 pub(crate) const VERSION: u32 = 1;
 
+/// The file name of what was said in options.
+pub(crate) const COMMAND_LINE: &str = "<command line>";
+
+/// The kind of assumption that takes a state with no way out as meant.
+pub(crate) const INTENDED_END: &str = "intended-end";
+/// The kind of assumption that leaves out what follows a violation that is not checked.
+pub(crate) const RUNS_CUT_OFF: &str = "runs-cut-off";
+/// The kind of assumption that takes two triggers one letter apart as different.
+pub(crate) const SIMILAR_TRIGGERS: &str = "similar-triggers";
+/// The kind of the assumptions on a diagram's words.
+pub(crate) const SCENARIO_PROSE: &str = "scenario-prose";
+
 /// All that was found in one file. It prints as the text report, without colour.
 #[derive(Clone, Debug, Serialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]

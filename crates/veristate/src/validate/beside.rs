@@ -8,10 +8,10 @@ use veristate_decide::{
 use veristate_validate::{Answer, Doubt, Subject};
 
 use super::{Case, Said, Testimony};
-use crate::check::{effort, results};
+use crate::check::effort;
 use crate::load::undecidable;
 use crate::report::{Answers, Difference, Relation, Sides, VERSION};
-use crate::{Remark, Report, Status, Validation, Verdict, words};
+use crate::{Remark, Report, Status, Validation, Verdict, policy, words};
 
 pub(super) fn model(case: &Case, testimony: Testimony) -> Result<Validation, Box<Report>> {
     let Testimony { mut states, verdicts, mut difference, mut stopped, .. } = testimony;
@@ -72,7 +72,7 @@ fn search(case: &Case, verdicts: &[Said], needs_count: bool) -> Result<Outcome, 
     let (model, options) = (case.system.model(), case.options);
     let requirements = model.requirements.ids().map(Check::Requirement);
     let checks = BuiltIn::ALL.map(Check::BuiltIn).into_iter().chain(requirements);
-    let is_silent = |&check: &Check| verdicts.iter().all(|it| it.id != results::id(model, check));
+    let is_silent = |&check: &Check| verdicts.iter().all(|it| it.id != policy::id(model, check));
     let settings = Settings {
         threads: options.thread_count(),
         reduce: !needs_count,
@@ -98,7 +98,7 @@ fn limit(outcome: &Outcome) -> Option<decide::Limit> {
 
 fn answers(case: &Case, outcome: &Outcome, Said { id, answer, trace }: Said) -> Answers {
     let mut findings = outcome.findings.iter();
-    let finding = findings.find(|it| results::id(case.system.model(), it.check) == id);
+    let finding = findings.find(|it| policy::id(case.system.model(), it.check) == id);
     let model = match finding.map(|it| &it.status) {
         Some(decide::Status::Holds(_)) => Status::Holds,
         Some(decide::Status::Violated(_)) => Status::Violated,

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use serde::Serialize;
 
 use super::questions::Question;
-use crate::load::COMMAND_LINE;
+use crate::report::COMMAND_LINE;
 use crate::show::FileView;
 use crate::{Monitor, Options, Progress, Report};
 

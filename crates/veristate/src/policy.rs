@@ -7,6 +7,9 @@
 //! 3. A comment names it.
 //! 4. It is a warning, and the command line, or else a comment, says `warnings`.
 
+use veristate_decide::Check;
+use veristate_model::checked::CheckedModel;
+
 use crate::{Options, Remark, Severity};
 
 /// The id that stands for every warning.
@@ -60,6 +63,20 @@ pub(crate) fn contradictions(options: &Options) -> impl Iterator<Item = Remark> 
                 .with_hint("take it out of one of them")
         })
     })
+}
+
+pub(crate) fn id(model: &CheckedModel, check: Check) -> &str {
+    match check {
+        Check::BuiltIn(check) => check.id(),
+        Check::Requirement(requirement) => &model.requirements[requirement].name,
+    }
+}
+
+pub(crate) fn usual_severity(check: Check) -> Severity {
+    match check {
+        Check::BuiltIn(check) if !check.is_error() => Severity::Warning,
+        _ => Severity::Error,
+    }
 }
 
 /// The name that `served[2]` shares with the other requirements of its family.
