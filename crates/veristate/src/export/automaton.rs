@@ -3,11 +3,12 @@
 use std::path::Path;
 
 use veristate_decide::{Propositions, too_large};
-use veristate_logic::{Buchi, Ltl, translate};
+use veristate_logic::{Ltl, translate};
 use veristate_model::checked::{CheckedModel, Property, Requirement};
 use veristate_model::{Diagnostic, did_you_mean};
 use veristate_read::files::DiskFiles;
 
+use super::described::Described;
 use super::{Export, Notation, bare, scenario};
 use crate::check::condition_text;
 use crate::guard::guarded;
@@ -26,15 +27,6 @@ pub enum AutomatonOf {
     Requirement(String),
     /// Those that begin with a trace of the sequence diagram of this name.
     Scenario(String),
-}
-
-/// An automaton, with the words for its header.
-pub(super) struct Described {
-    pub buchi: Buchi,
-    pub name: String,
-    /// In the order of their numbers, in any words.
-    pub propositions: Vec<String>,
-    pub remarks: Vec<String>,
 }
 
 /// Writes a Büchi automaton as [`Notation::Hoa`] or [`Notation::NeverClaim`]. Names are those of the
@@ -162,33 +154,4 @@ fn of_requirement(
     };
     let propositions = propositions.conditions().iter().copied().map(spelled).collect();
     Ok(Described { buchi, name, propositions, remarks: vec![remark] })
-}
-
-impl Described {
-    pub(super) fn export(self, notation: Notation) -> Export {
-        let Self { buchi, name, propositions, mut remarks } = self;
-        let text = match notation {
-            Notation::NeverClaim => {
-                let names = veristate_translate::promela_names(&propositions);
-                let renamed = names.iter().zip(&propositions).filter(|(name, text)| name != text);
-                remarks.extend(renamed.map(|(name, text)| format!("{name} stands for: {text}")));
-                buchi.never_claim(&name, &names, &remarks)
-            }
-            _ => buchi.hoa(&name, &distinct(propositions), &remarks),
-        };
-        Export { text, left_out: Vec::new() }
-    }
-}
-
-/// The rounds of a quantifier share their text, and each gets its number.
-fn distinct(texts: Vec<String>) -> Vec<String> {
-    let numbered = |(at, text): (usize, &String)| {
-        let count = |among: &[String]| among.iter().filter(|it| *it == text).count();
-        if count(&texts) > 1 {
-            format!("{text} #{}", count(&texts[..at]) + 1)
-        } else {
-            text.clone()
-        }
-    };
-    texts.iter().enumerate().map(numbered).collect()
 }

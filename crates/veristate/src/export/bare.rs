@@ -8,7 +8,7 @@ use veristate_model::syntax::{Expr, ExprKind};
 use veristate_model::{Diagnostic, Sources, Span};
 use veristate_read::vsm::{self, Parsed};
 
-use super::automaton::Described;
+use super::described::Described;
 use crate::load::Places;
 use crate::report::COMMAND_LINE;
 use crate::{Report, words};

@@ -8,7 +8,7 @@ use veristate_model::{Severity, did_you_mean, scenario_of_text};
 use veristate_read::{Diagram, DiagramKind};
 use veristate_scenario::buchi;
 
-use super::automaton::Described;
+use super::described::Described;
 use super::{Export, Notation};
 use crate::events::Events;
 use crate::load::{Input, Machine};

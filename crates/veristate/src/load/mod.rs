@@ -4,13 +4,15 @@ mod arguments;
 mod declared;
 mod machine;
 mod places;
+mod project;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 pub(crate) use arguments::requirement_name;
 pub(crate) use declared::Declared;
 pub(crate) use machine::Machine;
 pub(crate) use places::Places;
+pub(crate) use project::{checkout_of, project_of};
 use veristate_model::syntax::interaction::Interaction;
 use veristate_model::syntax::{self, Item, Name};
 use veristate_model::{Checked, Settings, checked};
@@ -247,18 +249,4 @@ pub(crate) fn undecidable(error: veristate_decide::Error, places: &Places) -> Ve
         }
         veristate_decide::Error::Internal(what) => vec![crate::guard::internal_error(&what)],
     }
-}
-
-/// The git checkout that `path` lies in.
-pub(crate) fn checkout_of(path: &Path) -> Option<PathBuf> {
-    let path = path.canonicalize().ok()?;
-    path.ancestors().find(|folder| folder.join(".git").exists()).map(Path::to_owned)
-}
-
-/// The checkout of a file; else the working folder, if the file lies in it; else its own folder.
-pub(crate) fn project_of(file: &Path) -> PathBuf {
-    let working = Path::new(".").canonicalize().ok().filter(|folder| {
-        folder.parent().is_some() && file.canonicalize().is_ok_and(|it| it.starts_with(folder))
-    });
-    checkout_of(file).or(working).unwrap_or_else(|| file.parent().unwrap_or(file).to_owned())
 }
