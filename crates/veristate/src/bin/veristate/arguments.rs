@@ -1,67 +1,11 @@
-//! The flags, with their help, and the options that they stand for.
+//! The flags that several commands share, with their help, and the options that they stand for.
 
 use std::num::{NonZeroU64, NonZeroUsize};
 use std::path::PathBuf;
 use std::time::Duration;
 
-use clap::{Args, Parser, Subcommand, ValueEnum};
-use veristate::{AfterError, Engine, Format, Notation, Options};
-
-use crate::lsp::LspArguments;
-use crate::monitor::MonitorArguments;
-use crate::simulate::Cues;
-use crate::tests::TestsArguments;
-use crate::validate::ValidateArguments;
-
-pub const EXIT_STATUS: &str = "\
-Exit status:
-  0  The search was complete and found no error
-  1  An error: a violated check, or an ill-formed diagram
-  2  The input or the call could not be understood
-  3  No error so far, but something is undecided";
-
-/// A model checker for UML state machines: PlantUML, Mermaid, XMI, StarUML and .vsm
-#[derive(Parser)]
-#[command(name = "veristate", version, after_help = EXIT_STATUS)]
-pub struct Program {
-    #[command(subcommand)]
-    pub command: Command,
-}
-
-#[derive(Subcommand)]
-pub enum Command {
-    /// Check well-formedness, the built-in checks and the model's requirements
-    #[command(after_help = EXIT_STATUS)]
-    Check(CheckArguments),
-    /// Step through a model by hand, run it unattended, or replay a saved trace
-    Simulate(SimulateArguments),
-    /// Write a model in another notation
-    Export(ExportArguments),
-    /// Check that a translation keeps the behaviour of its model
-    Validate(ValidateArguments),
-    /// Write tests that cover a model, to hold an implementation to it
-    Tests(TestsArguments),
-    /// Hold a log of the real system against a model
-    Monitor(MonitorArguments),
-    /// Draw the machines of a file, a run or a finding, as SVG or PNG
-    Draw(crate::draw::DrawArguments),
-    /// Open a workbench in the browser, which checks the file on every save
-    Serve(crate::serve::ServeArguments),
-    /// Serve an editor, by the Language Server Protocol on standard input and output
-    Lsp(LspArguments),
-    /// Say what a check means, with the smallest model that breaks it and the usual cures
-    Explain {
-        /// A check, such as `deadlock`; without one, all are listed
-        id: Option<String>,
-    },
-    /// Print the script with which a shell completes commands and flags
-    Completions {
-        #[arg(value_enum, ignore_case = true)]
-        shell: clap_complete::Shell,
-    },
-    /// Print the manual page, for `man -l -` or a folder man1
-    Man,
-}
+use clap::{Args, ValueEnum};
+use veristate::{AfterError, Engine, Notation, Options};
 
 #[derive(Args)]
 #[command(next_help_heading = "Reading")]
@@ -81,26 +25,6 @@ pub struct Reading {
     /// The folder that no include or import may leave [default: the git checkout]
     #[arg(long, value_name = "FOLDER")]
     project: Option<PathBuf>,
-}
-
-#[derive(Args)]
-pub struct CheckArguments {
-    /// Files, or folders to look through
-    #[arg(required = true, value_name = "PATH")]
-    pub paths: Vec<PathBuf>,
-    /// How to write the report
-    #[arg(long, value_enum, default_value_t)]
-    format: CheckFormat,
-    /// Show every finding, every step of a run, and every assumption
-    #[arg(short, long)]
-    verbose: bool,
-    /// Also write the report as one page, with pictures and runs to step through
-    #[arg(long, value_name = "OUT.html")]
-    pub report: Option<PathBuf>,
-    #[command(flatten)]
-    checking: Checking,
-    #[command(flatten)]
-    pub spreading: Spreading,
 }
 
 #[derive(Args)]
@@ -162,83 +86,6 @@ struct Searching {
     engine: EngineName,
 }
 
-#[derive(Args, Clone)]
-#[command(next_help_heading = "Long searches")]
-pub struct Spreading {
-    /// Share the search among N processes on this machine
-    #[arg(long, value_name = "N", conflicts_with = "hosts", value_parser = clap::value_parser!(u8).range(1..=64))]
-    pub processes: Option<u8>,
-    /// Be a member of the cluster in this file, which has one HOST:PORT on each line
-    #[arg(long, value_name = "FILE", requires_all = ["process", "secret"])]
-    pub hosts: Option<PathBuf>,
-    /// This member's position among the hosts, from 0; the first prints the report
-    #[arg(long, value_name = "I", requires = "hosts")]
-    pub process: Option<usize>,
-    /// The file with the secret that all members hold
-    #[arg(long, value_name = "FILE", requires = "hosts")]
-    pub secret: Option<PathBuf>,
-    /// Save the search in this folder now and then, and go on from what is there
-    #[arg(long, value_name = "DIR")]
-    checkpoint: Option<PathBuf>,
-    /// The least time between two saves [default: ten times what the last one took]
-    #[arg(long, value_name = "TIME", value_parser = duration, requires = "checkpoint")]
-    checkpoint_every: Option<Duration>,
-}
-
-#[derive(Args)]
-pub struct SimulateArguments {
-    /// A model, or a file with a diagram
-    pub file: PathBuf,
-    #[command(flatten)]
-    pub cues: Cues,
-    /// Follow every possible run, and list each distinct outcome once
-    #[arg(long)]
-    pub all: bool,
-    /// Show the value of an expression at each step
-    #[arg(long, value_name = "EXPR")]
-    pub watch: Vec<String>,
-    /// Take the steps of a trace that `check --format json` saved
-    #[arg(long, value_name = "REPORT.json", conflicts_with_all = ["send", "wait", "all", "engine"])]
-    pub replay: Option<PathBuf>,
-    /// The id or subject of the result to replay [default: the first error]
-    #[arg(long, value_name = "ID", requires = "replay")]
-    pub result: Option<String>,
-    /// Who makes the successors of a state in an unattended run
-    #[arg(long, value_enum, default_value_t)]
-    pub engine: EngineName,
-    /// How to write the outcomes
-    #[arg(long, value_enum, default_value_t)]
-    pub format: SimulateFormat,
-    #[command(flatten)]
-    pub reading: Reading,
-}
-
-#[derive(Args)]
-pub struct ExportArguments {
-    /// A model, or a file with diagrams
-    #[arg(required_unless_present = "ltl")]
-    pub file: Option<PathBuf>,
-    /// vsm, plantuml, mermaid, promela, smv, uppaal, tchecker, pnml, maude, sal, hoa or never-claim
-    #[arg(long, value_name = "FORMAT", value_parser = notation)]
-    pub to: Notation,
-    /// Write the automaton of the runs on which this formula holds
-    #[arg(long, value_name = "FORMULA", group = "automaton")]
-    pub ltl: Option<String>,
-    /// Write the automaton of the runs that break this requirement
-    #[arg(long, value_name = "NAME", group = "automaton")]
-    pub requirement: Option<String>,
-    /// Write the automaton of the traces of this sequence diagram
-    #[arg(long, value_name = "NAME", group = "automaton")]
-    pub scenario: Option<String>,
-    /// Write to this file, and not to standard output
-    #[arg(short, long, value_name = "OUT")]
-    pub output: Option<PathBuf>,
-    #[command(flatten)]
-    pub nets: Nets,
-    #[command(flatten)]
-    pub reading: Reading,
-}
-
 #[derive(Args)]
 #[command(next_help_heading = "Petri nets")]
 pub struct Nets {
@@ -250,17 +97,8 @@ pub struct Nets {
     via: Option<String>,
 }
 
-#[derive(Clone, Copy, Default, ValueEnum)]
-enum CheckFormat {
-    #[default]
-    Text,
-    Json,
-    Sarif,
-    Junit,
-}
-
 #[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
-pub enum SimulateFormat {
+pub enum TextOrJson {
     #[default]
     Text,
     Json,
@@ -291,25 +129,6 @@ impl Nets {
     pub fn add_to(self, mut options: Options) -> Options {
         options.counted_pools = self.pools == "counted";
         options.via_net = self.via.is_some();
-        options
-    }
-}
-
-impl CheckArguments {
-    pub fn format(&self) -> Format {
-        match self.format {
-            CheckFormat::Text if self.verbose => Format::VerboseText,
-            CheckFormat::Text => Format::Text,
-            CheckFormat::Json => Format::Json,
-            CheckFormat::Sarif => Format::Sarif,
-            CheckFormat::Junit => Format::Junit,
-        }
-    }
-
-    pub fn into_options(self) -> Options {
-        let mut options = self.checking.into_options();
-        options.checkpoint = self.spreading.checkpoint;
-        options.checkpoint_every = self.spreading.checkpoint_every;
         options
     }
 }

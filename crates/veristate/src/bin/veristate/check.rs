@@ -2,14 +2,88 @@
 
 use std::io;
 use std::num::NonZeroUsize;
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
 
+use clap::{Args, ValueEnum};
 use veristate::{Format, Member, Options, Report, Reporter, Verdict};
 
-use crate::arguments::{CheckArguments, Spreading};
+use crate::arguments::{Checking, duration};
+use crate::interrupt::cancel_on_interrupt;
 use crate::output;
 use crate::processes::{self, Children};
 use crate::progress::ProgressLine;
+
+#[derive(Args)]
+pub struct CheckArguments {
+    /// Files, or folders to look through
+    #[arg(required = true, value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// How to write the report
+    #[arg(long, value_enum, default_value_t)]
+    format: CheckFormat,
+    /// Show every finding, every step of a run, and every assumption
+    #[arg(short, long)]
+    verbose: bool,
+    /// Also write the report as one page, with pictures and runs to step through
+    #[arg(long, value_name = "OUT.html")]
+    report: Option<PathBuf>,
+    #[command(flatten)]
+    checking: Checking,
+    #[command(flatten)]
+    spreading: Spreading,
+}
+
+#[derive(Args, Clone)]
+#[command(next_help_heading = "Long searches")]
+struct Spreading {
+    /// Share the search among N processes on this machine
+    #[arg(long, value_name = "N", conflicts_with = "hosts", value_parser = clap::value_parser!(u8).range(1..=64))]
+    processes: Option<u8>,
+    /// Be a member of the cluster in this file, which has one HOST:PORT on each line
+    #[arg(long, value_name = "FILE", requires_all = ["process", "secret"])]
+    hosts: Option<PathBuf>,
+    /// This member's position among the hosts, from 0; the first prints the report
+    #[arg(long, value_name = "I", requires = "hosts")]
+    process: Option<usize>,
+    /// The file with the secret that all members hold
+    #[arg(long, value_name = "FILE", requires = "hosts")]
+    secret: Option<PathBuf>,
+    /// Save the search in this folder now and then, and go on from what is there
+    #[arg(long, value_name = "DIR")]
+    checkpoint: Option<PathBuf>,
+    /// The least time between two saves [default: ten times what the last one took]
+    #[arg(long, value_name = "TIME", value_parser = duration, requires = "checkpoint")]
+    checkpoint_every: Option<Duration>,
+}
+
+#[derive(Clone, Copy, Default, ValueEnum)]
+enum CheckFormat {
+    #[default]
+    Text,
+    Json,
+    Sarif,
+    Junit,
+}
+
+impl CheckArguments {
+    fn format(&self) -> Format {
+        match self.format {
+            CheckFormat::Text if self.verbose => Format::VerboseText,
+            CheckFormat::Text => Format::Text,
+            CheckFormat::Json => Format::Json,
+            CheckFormat::Sarif => Format::Sarif,
+            CheckFormat::Junit => Format::Junit,
+        }
+    }
+
+    fn into_options(self) -> Options {
+        let mut options = self.checking.into_options();
+        options.checkpoint = self.spreading.checkpoint;
+        options.checkpoint_every = self.spreading.checkpoint_every;
+        options
+    }
+}
 
 pub fn run(arguments: CheckArguments) -> io::Result<Verdict> {
     let progress = ProgressLine::new();
@@ -106,17 +180,4 @@ impl Printer {
             output::print(&text)
         }
     }
-}
-
-/// The first Ctrl-C ends the search with the findings so far, and a second ends the program.
-pub fn cancel_on_interrupt(monitor: &veristate::Monitor) -> io::Result<()> {
-    let monitor = monitor.clone();
-    let mut pressed = false;
-    ctrlc::set_handler(move || {
-        if std::mem::replace(&mut pressed, true) {
-            std::process::exit(Verdict::Incomplete.exit_status().into());
-        }
-        monitor.cancel();
-    })
-    .map_err(io::Error::other)
 }

@@ -1,11 +1,39 @@
 //! `veristate export`.
 
 use std::io;
+use std::path::PathBuf;
 
-use veristate::{AutomatonOf, Export, Format, Verdict};
+use clap::Args;
+use veristate::{AutomatonOf, Export, Format, Notation, Verdict};
 
-use crate::arguments::ExportArguments;
+use crate::arguments::{Nets, Reading, notation};
 use crate::output;
+
+#[derive(Args)]
+pub struct ExportArguments {
+    /// A model, or a file with diagrams
+    #[arg(required_unless_present = "ltl")]
+    file: Option<PathBuf>,
+    /// vsm, plantuml, mermaid, promela, smv, uppaal, tchecker, pnml, maude, sal, hoa or never-claim
+    #[arg(long, value_name = "FORMAT", value_parser = notation)]
+    to: Notation,
+    /// Write the automaton of the runs on which this formula holds
+    #[arg(long, value_name = "FORMULA", group = "automaton")]
+    ltl: Option<String>,
+    /// Write the automaton of the runs that break this requirement
+    #[arg(long, value_name = "NAME", group = "automaton")]
+    requirement: Option<String>,
+    /// Write the automaton of the traces of this sequence diagram
+    #[arg(long, value_name = "NAME", group = "automaton")]
+    scenario: Option<String>,
+    /// Write to this file, and not to standard output
+    #[arg(short, long, value_name = "OUT")]
+    output: Option<PathBuf>,
+    #[command(flatten)]
+    nets: Nets,
+    #[command(flatten)]
+    reading: Reading,
+}
 
 pub fn run(arguments: ExportArguments) -> io::Result<Verdict> {
     let ExportArguments { file, to, ltl, requirement, scenario, output, nets, reading } = arguments;

@@ -6,10 +6,12 @@ mod arguments;
 mod check;
 mod draw;
 mod export;
+mod interrupt;
 mod lsp;
 mod monitor;
 mod output;
 mod processes;
+mod program;
 mod progress;
 mod secret;
 mod serve;
@@ -21,8 +23,8 @@ mod validate;
 use std::io;
 use std::process::ExitCode;
 
-use arguments::{Command, Program};
 use clap::Parser;
+use program::{Command, Program};
 use veristate::{Check, Format, Severity, Verdict};
 
 /// Stepping by hand recurses over deeply nested states on the caller's stack.

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 use veristate::{Format, LogOptions, Verdict};
 
-use crate::arguments::{Reading, SimulateFormat, trimmed};
+use crate::arguments::{Reading, TextOrJson, trimmed};
 use crate::output;
 
 #[derive(Args)]
@@ -43,7 +43,7 @@ pub struct MonitorArguments {
     max_states: Option<NonZeroUsize>,
     /// How to write the report
     #[arg(long, value_enum, default_value_t)]
-    format: SimulateFormat,
+    format: TextOrJson,
     #[command(flatten)]
     reading: Reading,
 }
@@ -58,7 +58,7 @@ pub fn run(arguments: MonitorArguments) -> io::Result<Verdict> {
     (reading.time_unit, reading.start, reading.name) =
         (time_unit, start, log.display().to_string());
 
-    let as_json = arguments.format == SimulateFormat::Json;
+    let as_json = arguments.format == TextOrJson::Json;
     match veristate::monitor(file, open(&log)?, &reading, &options) {
         Ok(monitoring) => {
             match monitoring.verdict {

@@ -7,8 +7,8 @@ use clap_complete::Shell;
 use clap_mangen::Man;
 use veristate::Verdict;
 
-use crate::arguments::{EXIT_STATUS, Program};
 use crate::output;
+use crate::program::{EXIT_STATUS, Program};
 
 pub fn completions(shell: Shell) -> io::Result<Verdict> {
     let mut script = Vec::new();

@@ -1,11 +1,12 @@
 //! `veristate simulate`.
 
 use std::io;
+use std::path::PathBuf;
 
 use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches};
 use veristate::{Format, Script, Session, Simulator, Verdict};
 
-use crate::arguments::{SimulateArguments, SimulateFormat};
+use crate::arguments::{EngineName, Reading, TextOrJson};
 use crate::output;
 
 const HELP: &str =
@@ -13,8 +14,36 @@ const HELP: &str =
 const HELP_WITH_TIME: &str =
     "`w` waits for the next timer, and `w 5` or `w 2s` lets that much time pass.\n";
 
+#[derive(Args)]
+pub struct SimulateArguments {
+    /// A model, or a file with a diagram
+    file: PathBuf,
+    #[command(flatten)]
+    cues: Cues,
+    /// Follow every possible run, and list each distinct outcome once
+    #[arg(long)]
+    all: bool,
+    /// Show the value of an expression at each step
+    #[arg(long, value_name = "EXPR")]
+    watch: Vec<String>,
+    /// Take the steps of a trace that `check --format json` saved
+    #[arg(long, value_name = "REPORT.json", conflicts_with_all = ["send", "wait", "all", "engine"])]
+    replay: Option<PathBuf>,
+    /// The id or subject of the result to replay [default: the first error]
+    #[arg(long, value_name = "ID", requires = "replay")]
+    result: Option<String>,
+    /// Who makes the successors of a state in an unattended run
+    #[arg(long, value_enum, default_value_t)]
+    engine: EngineName,
+    /// How to write the outcomes
+    #[arg(long, value_enum, default_value_t)]
+    format: TextOrJson,
+    #[command(flatten)]
+    reading: Reading,
+}
+
 /// `--send` and `--wait`, whose order among each other matters.
-pub struct Cues {
+struct Cues {
     send: Vec<String>,
     wait: Vec<(usize, String)>,
 }
@@ -51,7 +80,7 @@ impl FromArgMatches for Cues {
 pub fn run(arguments: SimulateArguments) -> io::Result<Verdict> {
     let SimulateArguments { file, cues, all, watch, replay, result, engine, format, reading } =
         arguments;
-    let as_json = format == SimulateFormat::Json;
+    let as_json = format == TextOrJson::Json;
     let by_hand = cues.send.is_empty() && cues.wait.is_empty() && !all && !as_json;
     let mut options = reading.into_options();
     options.engine = engine.into();

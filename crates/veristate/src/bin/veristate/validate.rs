@@ -8,7 +8,7 @@ use clap::{Args, ValueEnum};
 use veristate::{Format, Notation, Verdict};
 
 use crate::arguments::{Nets, Reading, duration, notation, size};
-use crate::check::cancel_on_interrupt;
+use crate::interrupt::cancel_on_interrupt;
 use crate::output;
 
 const EXIT_STATUS: &str = "\
