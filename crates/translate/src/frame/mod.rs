@@ -1,17 +1,19 @@
 //! What every target starts from: the program, and the checks and fairness of the model as terms.
 
+mod checks;
+mod fairness;
+
 use veristate_ir::commands::{
-    Answer, Command, Commands, Excess, Predicates, Term, TermId, Terms, Unwieldy,
+    Command, Commands, Excess, Predicates, Term, TermId, Terms, Unwieldy,
 };
-use veristate_ir::{
-    ConditionId, Place, Program, Role, RuleId, RuleKind, SlotId, Storage, lower_for_commands,
-};
-use veristate_model::checked::{
-    CheckedModel, Expr, ExprKind, Fairness, ObjectId, Property, RequirementId, Value, VertexId,
-};
+use veristate_ir::{Program, Role, SlotId, Storage, lower_for_commands};
+use veristate_model::checked::{CheckedModel, Expr, Property, RequirementId, Value};
 use veristate_model::map::MapBack;
 use veristate_model::{Diagnostic, Sources, Span};
 
+pub use self::checks::Sought;
+use self::checks::invariants;
+pub use self::fairness::Duty;
 use crate::{Refusal, Source, Translation};
 
 /// How many ways to fill the choices of one command a target may be asked to try.
@@ -29,24 +31,6 @@ pub struct Frame<'a> {
     pub left_out: Vec<Diagnostic>,
     /// Those of the program, in its order.
     conditions: Vec<Expr>,
-}
-
-/// A requirement on single states.
-#[derive(Clone, Copy)]
-pub enum Sought {
-    /// It holds if no reachable state has this.
-    Breach(TermId),
-    /// It holds if one has.
-    Aim(TermId),
-}
-
-/// An object or a signal of the environment that a fair run does not pass over for ever.
-pub struct Duty {
-    pub title: String,
-    pub rules: Vec<RuleId>,
-    /// One of the rules has a step.
-    pub enabled: TermId,
-    pub is_strong: bool,
 }
 
 impl<'a> Frame<'a> {
@@ -149,40 +133,6 @@ impl<'a> Frame<'a> {
         Err(Box::new(refusal.with_hint("give the variables and parameters narrower types")))
     }
 
-    /// A condition of a requirement.
-    pub fn answer(&self, condition: &Expr) -> Answer {
-        let position = self.conditions.iter().position(|it| it == condition);
-        self.predicates.conditions[ConditionId(position.expect("it was lowered") as u32)]
-    }
-
-    /// For `always`, `never` and `reachable`. Where a condition has no value, nothing is found.
-    pub fn sought(&mut self, id: RequirementId) -> Option<Sought> {
-        Some(match &self.model.requirements[id].property {
-            Property::Always(claim) => Sought::Breach(self.is_true(&claim.negated())),
-            Property::Never(claim) => Sought::Breach(self.is_true(claim)),
-            Property::Reachable(aim) => Sought::Aim(self.is_true(aim)),
-            _ => return None,
-        })
-    }
-
-    /// The truth that a condition of a requirement has a value, and is true.
-    pub fn is_true(&mut self, condition: &Expr) -> TermId {
-        let Answer { holds, fails } = self.answer(condition);
-        let has_value = self.terms.not(fails);
-        self.terms.all([holds, has_value])
-    }
-
-    /// The built-in checks that a state can break, each with the truth that it does.
-    pub fn state_checks(&mut self) -> Vec<(&'static str, TermId)> {
-        let (has_step, unfinished) = (self.has_step(), self.is_unfinished());
-        let no_step = self.terms.not(has_step);
-        let mut checks = vec![("deadlock", self.terms.all([no_step, unfinished]))];
-        let others =
-            [("invariant", self.broken_invariant()), ("range", self.undefined_condition())];
-        checks.extend(others.into_iter().filter(|it| it.1 != Terms::FALSE));
-        checks
-    }
-
     /// The slots in these terms.
     pub fn reads(&self, terms: impl IntoIterator<Item = TermId>) -> Vec<SlotId> {
         let slot = |it| if let Term::Slot(slot) = self.terms[it] { Some(slot) } else { None };
@@ -199,134 +149,6 @@ impl<'a> Frame<'a> {
         let leaf =
             |leaf: &Term| if let Term::Slot(slot) = leaf { slots[slot.0 as usize] } else { 0 };
         self.terms.evaluate(term, &leaf, &mut Default::default()) != 0
-    }
-
-    /// Some state is active, and its invariant is false.
-    pub fn broken_invariant(&mut self) -> TermId {
-        let each: Vec<_> = invariants(self.model).map(|(_, it)| self.is_true(&it)).collect();
-        self.terms.any(each)
-    }
-
-    /// An invariant or a condition of a requirement has no value, which is a `range` violation.
-    pub fn undefined_condition(&mut self) -> TermId {
-        self.terms.any(self.predicates.conditions.values().map(|it| it.fails))
-    }
-
-    pub fn is_active(&mut self, state: VertexId) -> TermId {
-        let found = self.program.slots.iter().find_map(|(id, slot)| match &slot.role {
-            Role::Region(states) => Some((id, states.iter().position(|&it| it == state)?)),
-            _ => None,
-        });
-        let Some((slot, position)) = found else { return Terms::TRUE };
-        let code = position as Value + 1;
-        self.terms.between(self.terms.slot(slot), code, code)
-    }
-
-    /// The object may not stay as it is for ever: it is suspended, or has an active leaf state that
-    /// is not final, `idle` or inside an `idle` state.
-    pub fn is_blocked(&mut self, object: ObjectId) -> TermId {
-        let read = &mut |terms: &mut Terms, place: &Place| {
-            terms.slot(place.slots().next().expect("it reads slots"))
-        };
-        let suspended = self.terms.of_expr(&self.program.objects[object].suspended, read);
-        let waiting = self.waits_inside(self.model.objects[object].root);
-        self.terms.any([suspended, waiting])
-    }
-
-    fn waits_inside(&mut self, state: VertexId) -> TermId {
-        let model = self.model;
-        let mut cases = Vec::new();
-        for inner in self.substates(state) {
-            if self.never_rests(inner) {
-                cases.push(self.is_active(inner));
-            } else if model.vertices[inner].state().is_some_and(|it| !it.idle) {
-                let below: Vec<_> = self.substates(inner).map(|it| self.is_active(it)).collect();
-                let has_substate = self.terms.any(below);
-                let is_leaf = self.terms.not(has_substate);
-                let parts = [self.is_active(inner), self.waits_inside(inner)];
-                let waits = self.terms.any([is_leaf, parts[1]]);
-                cases.push(self.terms.all([parts[0], waits]));
-            }
-        }
-        let is_idle = model.vertices[state].state().is_some_and(|it| it.idle);
-        self.terms.any(cases.into_iter().filter(|_| !is_idle))
-    }
-
-    /// Neither the state nor any inside it is final or `idle`.
-    fn never_rests(&self, state: VertexId) -> bool {
-        self.model.vertices[state].state().is_some_and(|it| !it.idle)
-            && self.substates(state).all(|it| self.never_rests(it))
-    }
-
-    fn substates(&self, state: VertexId) -> impl Iterator<Item = VertexId> + use<'a> {
-        let model = self.model;
-        let inside =
-            model.vertices[state].regions().iter().flat_map(|&it| &model.regions[it].vertices);
-        inside.copied().filter(|&it| model.vertices[it].pseudostate().is_none())
-    }
-
-    /// Some object is blocked. A state with this and no step is a deadlock.
-    pub fn is_unfinished(&mut self) -> TermId {
-        let each: Vec<_> = self.model.objects.ids().map(|it| self.is_blocked(it)).collect();
-        self.terms.any(each)
-    }
-
-    /// Some rule has a step, whatever the clocks say.
-    pub fn has_step(&mut self) -> TermId {
-        let outside = self.program.rules.iter().filter(|(_, rule)| !rule.kind.holds_time_still());
-        let others: Vec<_> = outside.map(|(id, _)| self.predicates.enabled[id]).collect();
-        self.terms.any([self.predicates.busy].into_iter().chain(others))
-    }
-
-    /// In an untimed model, a run may stay here for ever: all steps are the environment's, and none
-    /// is `fair`.
-    pub fn may_stay(&mut self) -> TermId {
-        let fair = self.fair_signals().into_iter().map(|duty| duty.enabled);
-        let must_move = self.terms.any([self.predicates.busy].into_iter().chain(fair));
-        self.terms.not(must_move)
-    }
-
-    /// The rules by which an object moves of itself.
-    pub fn own_rules(&self, object: ObjectId) -> Vec<RuleId> {
-        let rules = self.program.rules.iter();
-        let own = rules.filter(|(_, it)| it.object == object && it.kind.holds_time_still());
-        own.map(|(id, _)| id).collect()
-    }
-
-    /// The object has a step of its own.
-    pub fn is_busy(&mut self, object: ObjectId) -> TermId {
-        let each = self.own_rules(object).into_iter().map(|it| self.predicates.enabled[it]);
-        self.terms.any(each)
-    }
-
-    /// Each can have a step.
-    pub fn duties(&mut self) -> Vec<Duty> {
-        let (model, mut duties) = (self.model, Vec::new());
-        let fairness = model.options.fairness;
-        for (id, object) in model.objects.iter().filter(|_| fairness != Fairness::None) {
-            duties.push(Duty {
-                title: object.name.clone(),
-                rules: self.own_rules(id),
-                enabled: self.is_busy(id),
-                is_strong: fairness == Fairness::Strong,
-            });
-        }
-        duties.extend(self.fair_signals());
-        duties.retain(|duty| duty.enabled != Terms::FALSE);
-        duties
-    }
-
-    fn fair_signals(&self) -> Vec<Duty> {
-        let is_fair =
-            |kind| matches!(kind, RuleKind::Environment(it) if self.model.environment[it].fair);
-        let rules = self.program.rules.iter().filter(|(_, rule)| is_fair(rule.kind));
-        let duty = |(id, _)| Duty {
-            title: self.rule_title(id),
-            rules: vec![id],
-            enabled: self.predicates.enabled[id],
-            is_strong: false,
-        };
-        rules.map(duty).collect()
     }
 
     /// The slots that make up a state.
@@ -367,22 +189,6 @@ impl<'a> Frame<'a> {
     pub fn finish(self, text: String, map: MapBack) -> Translation {
         Translation { text, map, left_out: self.left_out }
     }
-}
-
-/// For each invariant, its state and the condition that it is broken.
-fn invariants(model: &CheckedModel) -> impl Iterator<Item = (VertexId, Expr)> {
-    model.vertices.iter().flat_map(|(id, vertex)| {
-        vertex.state().into_iter().flat_map(|state| &state.invariants).map(move |invariant| {
-            let active = Expr::truth(ExprKind::In(id), invariant.span);
-            (
-                id,
-                Expr::truth(
-                    ExprKind::And(vec![active, invariant.condition.negated()]),
-                    invariant.span,
-                ),
-            )
-        })
-    })
 }
 
 fn unwieldy(source: Source, program: &Program, target: &str, why: Unwieldy) -> Refusal {
