@@ -7,6 +7,7 @@
 
 mod picture;
 mod remarks;
+mod settings;
 mod vsm;
 
 pub use picture::Notation;
@@ -30,7 +31,7 @@ pub struct Part<'a> {
 pub fn vsm(parts: &[Part]) -> String {
     let part = |part: &Part| {
         let settings =
-            remarks::settings(part).into_iter().map(|line| format!("// veristate: {line}\n"));
+            settings::comments(part).into_iter().map(|line| format!("// veristate: {line}\n"));
         let (settings, model) = (settings.collect::<String>(), vsm::file(part.model, part.remarks));
         if settings.is_empty() { model } else { format!("{settings}\n{model}") }
     };

@@ -15,8 +15,8 @@ use veristate_model::syntax::{File, Item};
 
 use self::arrows::Arrows;
 use self::tree::Tree;
-use crate::remarks::{self, Remarks};
-use crate::{Part, vsm};
+use crate::remarks::Remarks;
+use crate::{Part, settings, vsm};
 
 /// A model, with what is decided about its picture.
 struct Plan<'a> {
@@ -39,7 +39,7 @@ pub(crate) fn write(part: &Part, notation: Notation) -> Result<String, String> {
         item => Some(item.clone()),
     });
     let rest = vsm::file(&File { items: items.collect() }, &[]);
-    let settings = std::iter::once("exact".to_owned()).chain(remarks::settings(part));
+    let settings = std::iter::once("exact".to_owned()).chain(settings::comments(part));
     let comments =
         settings.chain(rest.lines().map(str::to_owned)).map(|line| notation.comment(&line));
 

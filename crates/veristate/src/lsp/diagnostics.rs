@@ -8,7 +8,7 @@ use lsp_types::{
     Position, Range,
 };
 
-use super::lines::Places;
+use super::places::Places;
 use super::workspace::{Document, Overlay, Workspace};
 use crate::check::check_input;
 use crate::guard::guarded;

@@ -10,6 +10,7 @@ mod diagnostics;
 mod lines;
 mod model;
 mod navigation;
+mod places;
 mod rename;
 mod uri;
 mod workspace;

@@ -9,7 +9,7 @@ use veristate_model::{FileId, Span};
 use veristate_read::files::{Files, MAX_FILE_BYTES, decode};
 use veristate_read::{Draft, read_draft};
 
-use super::lines::Places;
+use super::places::Places;
 use super::workspace::Workspace;
 use crate::Options;
 use crate::load::project_of;

@@ -12,8 +12,8 @@ use veristate_model::symbols::{Declaration, DeclarationId, Kind};
 use veristate_read::vsm::editing::Layout;
 
 use super::Answer;
-use super::lines::Places;
 use super::model::Model;
+use super::places::Places;
 use super::workspace::Workspace;
 use crate::Options;
 use crate::printable::printable;

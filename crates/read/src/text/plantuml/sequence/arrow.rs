@@ -1,6 +1,6 @@
 //! A message in a PlantUML sequence diagram.
 
-use super::statement::Participant;
+use super::participant::Participant;
 use crate::text::line::Line;
 use crate::text::plantuml::common::{is_adornment, names, split_at_colon};
 

@@ -4,13 +4,14 @@
 //! message that began the latest one.
 
 mod arrow;
+mod participant;
 mod statement;
 
 use veristate_model::Span;
 use veristate_model::syntax::Name;
 
 use self::arrow::Arrow;
-use self::statement::Participant;
+use self::participant::Participant;
 pub use self::statement::{Statement, parse};
 use super::common::{Common, Note, Place};
 use crate::drawing::{Drawing, Fragment, LifelineId, Message, Operator, Text};

@@ -1,12 +1,11 @@
 //! The statements of a PlantUML sequence diagram.
 
 use super::arrow::{self, Arrow};
+use super::participant::Participant;
 use crate::drawing::Operator;
 use crate::text::interaction::named_operator;
 use crate::text::line::{Line, keyword, never_closed, take_until};
-use crate::text::plantuml::common::{
-    Common, Note, Place, block, ends, is_adornment, names, split_at_colon,
-};
+use crate::text::plantuml::common::{Common, Note, Place, block, ends, names, split_at_colon};
 
 pub enum Statement {
     Participant(Participant),
@@ -49,34 +48,6 @@ impl Statement {
 
     pub fn is_between_lifelines(&self) -> bool {
         matches!(self, Self::Arrow(arrow) if arrow.left.is_some() && arrow.right.is_some())
-    }
-}
-
-pub struct Participant {
-    pub name: Line,
-    pub display: Option<Line>,
-    pub is_actor: bool,
-}
-
-impl Participant {
-    /// A name, or a name and what is shown for it, with any adornment after them.
-    pub fn parse(words: &Line, is_actor: bool) -> Option<Self> {
-        let participant = pattern!(
-            r"(?x)^ (?: (?<name>[%L.@]+) \s+ (?i-u:as) \s* (?<shown>%Q)
-                      | (?<display>%Q|[%L.@]+\s) \s* (?i-u:as) \s+ (?<alias>[%L.@]+)
-                      | (?<plain>%Q|[%L.@]+) )
-              (?<rest>.*?) (?: \s (?i-u:order) \s+ -?[0-9]+ (?<more>.*) )? $"
-        );
-        let found = participant.captures(&words.text)?;
-        let first_of = |groups: &[&str]| {
-            Some(groups.iter().find_map(|name| words.group(&found, name))?.unquoted())
-        };
-        let is_adorned = ["rest", "more"]
-            .iter()
-            .filter_map(|group| found.name(group))
-            .all(|rest| is_adornment(rest.as_str()));
-        let name = first_of(&["name", "alias", "plain"]).filter(|_| is_adorned)?;
-        Some(Self { name, display: first_of(&["shown", "display"]), is_actor })
     }
 }
 
