@@ -3,7 +3,7 @@
 //! What is left of a diagram after some events is a *term* (`term`): each lifeline's place, the
 //! messages in flight, and the choices that some lifelines have yet to follow. An event takes a term
 //! to others (`advance`, `rounds`), after Mahe, Gaston and Le Gall's semantics of interactions. These
-//! are the states of an [`Automaton`], which is made as it is asked about. [`buchi`] makes all of it,
+//! are the states of an `automaton`, which is made as it is asked about. [`buchi`] makes all of it,
 //! for other tools, and a [`Monitor`] holds it against the steps of a model.
 
 #![forbid(unsafe_code)]

@@ -1,7 +1,7 @@
 //! A checked model to a step program: docs/semantics.md, compiled.
 //!
 //! Nothing is flattened. Each piece of work that a branch can do, such as leaving a region or entering
-//! a state on the way to a target, is one procedure, named by a [`Key`] and made when it is first called.
+//! a state on the way to a target, is one procedure, named by a `Key` and made when it is first called.
 //!
 //! Branches run one after another, as plain calls. Where the order could matter, a branch *parks* before
 //! an action instead: it notes the action in its *track* and returns, and the scheduler takes up every
