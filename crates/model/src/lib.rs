@@ -16,4 +16,4 @@ pub mod syntax;
 pub use check::{Checked, Settings, chart, check, scenario_of_text, symbols, variations};
 pub use diagnostic::{Diagnostic, Severity};
 pub use source::{FileId, Location, Sources, Span};
-pub use spelling::{did_you_mean, nearest};
+pub use spelling::did_you_mean;

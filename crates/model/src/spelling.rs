@@ -1,7 +1,7 @@
 //! Guesses what a misspelt name was meant to be.
 
 /// The candidate that `word` is most likely a slip for, if any is near enough.
-pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     /// Longer names are sentences, and comparing two costs the product of their lengths.
     const LONGEST: usize = 64;
     let lower = word.to_lowercase();
@@ -15,7 +15,7 @@ pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) ->
         .map(|(_, candidate)| candidate)
 }
 
-/// A hint that offers the [`nearest`] candidate.
+/// A hint that offers the nearest candidate, if any is near enough.
 pub fn did_you_mean<'a>(
     word: &str,
     candidates: impl IntoIterator<Item = &'a str>,

@@ -44,10 +44,6 @@ impl StateStore {
         self.states.get(number as usize)
     }
 
-    pub fn find(&self, state: &[u64]) -> Option<u32> {
-        self.probe(self.words, state, hash(state)).ok()
-    }
-
     /// The number of `state`, and whether it is new.
     pub fn insert(&mut self, state: &[u64]) -> (u32, bool) {
         let before = self.len;

@@ -12,7 +12,7 @@ mod waiting;
 mod zoned;
 
 pub use cast::{Cast, Telling};
-pub use letter::{Actor, ActorKind, Letter, Lettered, Progress};
+pub use letter::{Actor, ActorKind, Letter, Lettered};
 pub(crate) use reference::{frame_of, timing_of};
 pub use reference::{goals_of_state, goals_of_step};
 pub use transcripts::Transcripts;

@@ -194,13 +194,6 @@ impl Command {
         });
         std::iter::once(self.guard).chain(values)
     }
-
-    pub fn transitions(&self) -> impl Iterator<Item = TransitionId> + '_ {
-        self.deeds.iter().filter_map(|deed| match *deed {
-            Deed::Fires(transition) => Some(transition),
-            _ => None,
-        })
-    }
 }
 
 fn waits(program: &Program, rule: RuleId) -> bool {

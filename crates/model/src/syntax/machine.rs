@@ -11,12 +11,6 @@ pub struct Machine {
     pub body: Vec<Member>,
 }
 
-impl Machine {
-    pub fn new(name: Name, body: Vec<Member>) -> Self {
-        Self { name, parameters: Vec::new(), extends: None, body }
-    }
-}
-
 /// An item in the body of a machine, a state or a region.
 #[derive(Clone, Debug)]
 pub enum Member {
