@@ -17,7 +17,6 @@ pub use vsm::{instantiation, label, member_text, word as as_name};
 /// One system of a file, with what is said of it outside the model.
 #[derive(Clone, Copy, Debug)]
 pub struct Part<'a> {
-    pub name: &'a str,
     pub model: &'a syntax::File,
     /// Prose to keep beside the state or the transition that has the span.
     pub remarks: &'a [(Span, String)],

@@ -7,7 +7,7 @@
 //!   stops, and its clock tells how long it has run. A clock that no running timer uses means nothing.
 //! - Time may pass only where no rule that [holds it still](crate::RuleKind::holds_time_still) has a
 //!   step, be it a violation, and only while no running timer's clock is past its high bound.
-//! - The [expiry](Timer::expiry) of a timer has steps only while the timer runs. They may be taken
+//! - The [expiry](crate::RuleKind::Expiry) of a timer has steps only while the timer runs. They may be taken
 //!   where its clock has reached the low bound. No other rule depends on time.
 //! - A successor says in [`Clock::change`] what the step did to each clock. These slots are packed with
 //!   the stored ones, so that every engine hands them on, but are no part of a state: read them, and
@@ -21,7 +21,7 @@ use std::ops::RangeInclusive;
 use veristate_model::checked::{ObjectId, Value};
 use veristate_model::{id, run};
 
-use crate::{Expr, Program, RuleId, SlotId};
+use crate::{Expr, Program, SlotId};
 
 id!(ClockId);
 id!(TimerId);
@@ -63,7 +63,6 @@ pub struct Timer {
     /// While it runs, `0 <= low <= high <= LONGEST`.
     pub low: Bound,
     pub high: Bound,
-    pub expiry: RuleId,
 }
 
 /// A length of time, in the model's unit.

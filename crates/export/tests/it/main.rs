@@ -38,8 +38,7 @@ fn read_text(name: &str, text: &str) -> Vec<Diagram> {
 
 fn parts(diagrams: &[Diagram]) -> Vec<Part<'_>> {
     let models = diagrams.iter().filter_map(|diagram| Some((diagram, diagram.model.as_ref()?)));
-    let parts = models.map(|(Diagram { name, remarks, doubtful_ends, .. }, model)| Part {
-        name,
+    let parts = models.map(|(Diagram { remarks, doubtful_ends, .. }, model)| Part {
         model,
         remarks,
         doubtful_ends,

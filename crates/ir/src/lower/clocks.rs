@@ -176,17 +176,17 @@ impl<'m> Lowering<'m> {
             Spring::Wait(state, _) => run::Timer::Wait(state),
             Spring::Every(stimulus) => run::Timer::Every(stimulus),
         };
-        let expiry = self.declare_expiry();
-        let timer = Timer { name, clock, slot, running: value..=value, low, high, expiry };
+        self.declare_expiry();
+        let timer = Timer { name, clock, slot, running: value..=value, low, high };
         let id = self.program.timers.push(timer);
         self.timing.timers.insert(spring, id);
         id
     }
 
     /// The rule of the timer that is declared next.
-    pub(super) fn declare_expiry(&mut self) -> crate::RuleId {
+    pub(super) fn declare_expiry(&mut self) {
         let timer = self.program.timers.next_id();
-        self.rule(RuleKind::Expiry(timer), Key::Expiry(timer))
+        self.rule(RuleKind::Expiry(timer), Key::Expiry(timer));
     }
 
     /// A slot, unless there is only one value to hold.

@@ -72,8 +72,9 @@ impl Lowering<'_> {
             };
             let origins = (0, delays.sends.len() as Value - 1);
             let origin = self.declare_bound(format!("origin of {name}"), origins);
-            let (name, expiry) = (run::Timer::Delivery(object, position), self.declare_expiry());
-            let timer = Timer { name, clock, slot: entry, running: 1..=last, low, high, expiry };
+            self.declare_expiry();
+            let name = run::Timer::Delivery(object, position);
+            let timer = Timer { name, clock, slot: entry, running: 1..=last, low, high };
             self.program.timers.push(timer);
             berths.push(Berth {
                 entry,

@@ -40,7 +40,6 @@ pub struct Region {
     /// The state that it is a region of; `None` for a top region.
     pub owner: Option<VertexId>,
     pub name: Option<String>,
-    pub span: Span,
 }
 
 #[derive(Clone, Debug)]

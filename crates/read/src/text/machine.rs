@@ -35,20 +35,20 @@ impl Scope {
 
 impl MachineBuilder {
     /// The region of a scope. It exists from the first time that it is asked for.
-    fn region(&mut self, scope: Scope, span: Span) -> RegionId {
-        let region = Region { owner: scope.state, name: None, span };
+    fn region(&mut self, scope: Scope) -> RegionId {
+        let region = Region { owner: scope.state, name: None };
         let known = self.regions.entry(scope);
         *known.or_insert_with(|| self.machine.regions.push(region))
     }
 
     pub fn add(&mut self, name: &str, kind: VertexKind, scope: Scope, span: Span) -> VertexId {
-        let owner = Owner::Region(self.region(scope, span));
+        let owner = Owner::Region(self.region(scope));
         self.machine.vertices.push(Vertex::new(name, kind, owner, span))
     }
 
     /// What `[*]` or `[H]` stands for: a region has one such vertex of each kind.
     pub fn unnamed(&mut self, kind: VertexKind, scope: Scope, span: Span) -> VertexId {
-        let key = (self.region(scope, span), kind);
+        let key = (self.region(scope), kind);
         let vertex =
             self.unnamed.get(&key).copied().unwrap_or_else(|| self.add("", kind, scope, span));
         self.unnamed.insert(key, vertex);
@@ -69,7 +69,7 @@ impl MachineBuilder {
     /// Moves a vertex into a scope, unless it would then be inside itself.
     pub fn place(&mut self, vertex: VertexId, scope: Scope, span: Span) {
         if !self.outwards(scope.state).any(|outer| outer == vertex) {
-            self.vertex(vertex).owner = Owner::Region(self.region(scope, span));
+            self.vertex(vertex).owner = Owner::Region(self.region(scope));
         }
     }
 

@@ -145,8 +145,7 @@ fn write(input: &Input, notation: Notation) -> Result<String, String> {
         .collect();
     let parts: Vec<Part> = owned
         .iter()
-        .map(|(Diagram { name, remarks, doubtful_ends, .. }, model, allow, deny)| Part {
-            name,
+        .map(|(Diagram { remarks, doubtful_ends, .. }, model, allow, deny)| Part {
             model,
             remarks,
             doubtful_ends,

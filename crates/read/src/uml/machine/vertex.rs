@@ -81,11 +81,7 @@ impl<'a> Builder<'a> {
         let first = extended.take(MAX_BASES).last().unwrap_or(node);
         *self.regions.entry(first).or_insert_with(|| {
             let name = node.name().filter(|name| node.is("Region") && !name.starts_with('<'));
-            self.machine.regions.push(Region {
-                owner,
-                name: name.map(str::to_owned),
-                span: node.span(),
-            })
+            self.machine.regions.push(Region { owner, name: name.map(str::to_owned) })
         })
     }
 

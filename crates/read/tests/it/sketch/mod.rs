@@ -28,14 +28,7 @@ pub fn show(path: &str, files: &dyn Files, strict: bool) -> String {
                 ids.iter().map(|id| id.text.clone()).collect::<Vec<_>>()
             };
             let (allow, deny) = (&ids(&diagram.allow), &ids(&diagram.deny));
-            out += &veristate_export::vsm(&[Part {
-                name: &diagram.name,
-                model,
-                remarks,
-                doubtful_ends,
-                allow,
-                deny,
-            }]);
+            out += &veristate_export::vsm(&[Part { model, remarks, doubtful_ends, allow, deny }]);
             diagnostics.extend(check(model, &Settings::default()).diagnostics);
         }
         for each in diagram.assumptions.iter().filter(|each| each.id != "environment") {
