@@ -67,7 +67,7 @@ impl MachineBuilder {
     }
 
     /// Moves a vertex into a scope, unless it would then be inside itself.
-    pub fn place(&mut self, vertex: VertexId, scope: Scope, span: Span) {
+    pub fn place(&mut self, vertex: VertexId, scope: Scope) {
         if !self.outwards(scope.state).any(|outer| outer == vertex) {
             self.vertex(vertex).owner = Owner::Region(self.region(scope));
         }

@@ -98,7 +98,7 @@ impl States {
         let vertex =
             *known.or_insert_with(|| self.builder.add(&name.text, kind, self.scope, name.span));
         if self.scope.state.is_some() {
-            self.builder.place(vertex, self.scope, name.span);
+            self.builder.place(vertex, self.scope);
         }
         self.builder.mention(vertex)
     }
