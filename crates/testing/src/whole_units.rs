@@ -8,7 +8,7 @@
 use std::collections::{BTreeSet, HashMap};
 
 use veristate_decide::engine::{Condition, Goal, goals_of_state, goals_of_step};
-use veristate_model::checked::{CheckedModel, Expr, Fairness, Property, Value};
+use veristate_model::checked::{CheckedModel, Expr, ExprKind, Fairness, Property, Value};
 use veristate_model::run::{Cause, Snapshot};
 use veristate_search::Components;
 use veristate_semantics::{Step, Story, System, SystemState};
@@ -164,12 +164,17 @@ impl<'m> WholeUnits<'m> {
                     .memories
                     .contains(&(false, true))
             }
-            Property::AlwaysReachable(_) => {
+            Property::AlwaysReachable(home) => {
                 let Product { edges, memories } =
                     self.watch(property, false, |_, it| it[0], |it| it)?;
                 let targets = |from: u32| edges[from as usize].iter().map(|it| it.1);
                 let components = Components::of(edges.len(), targets);
-                !components.can_reach(targets, |at| memories[at as usize])[1..].contains(&false)
+                // A condition on a step is no part of the state, so a further step or stay has to meet it.
+                let mut is_on_step = false;
+                home.walk(&mut |it| is_on_step |= matches!(it.kind, ExprKind::Happened(_)));
+                let holds = |at: u32| memories[at as usize];
+                let is_home = |at| if is_on_step { targets(at).any(holds) } else { holds(at) };
+                !components.can_reach(targets, is_home)[1..].contains(&false)
             }
             Property::LeadsTo(..) => {
                 self.always_answers(property, false, |open, it| (open || it[0]) && !it[1])?
