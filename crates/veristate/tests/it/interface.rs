@@ -18,7 +18,8 @@ fn the_public_items_are_these() {
         let items = items.into_iter().filter_map(|item| outline(item, &inner));
         texts.extend(items.map(|item| prettyplease::unparse(&parse_quote!(#item))));
     }
-    texts.sort_by_key(|text| text.lines().find(|it| !it.starts_with('#')).map(str::to_owned));
+    let head = |text: &str| text.lines().find(|it| !it.starts_with('#')).map(str::to_owned);
+    texts.sort_by_key(|text| (head(text), text.clone()));
     insta::assert_snapshot!(texts.concat());
 }
 
