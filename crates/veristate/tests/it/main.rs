@@ -31,6 +31,7 @@ mod selection;
 mod serve;
 mod shell;
 mod simulate;
+mod stored;
 mod suite;
 mod suites;
 mod tchecker;
