@@ -44,6 +44,21 @@ fn a_failure_leaves_the_old_file() {
 }
 
 #[test]
+fn no_command_writes_over_its_input() {
+    let folder = Folder::with(&[("in/lamp.mmd", LAMP)]);
+    for command in [
+        "export in/lamp.mmd --to promela -o",
+        "tests in/lamp.mmd -o",
+        "draw in/lamp.mmd --to svg -o",
+        "check in/lamp.mmd --report",
+        "check in --report",
+    ] {
+        folder.run(&format!("{command} ./in/lamp.mmd")).exits(2).says("is not written over");
+        assert_eq!(folder.read("in/lamp.mmd"), LAMP);
+    }
+}
+
+#[test]
 fn a_place_that_cannot_be_written_is_named() {
     let folder = Folder::with(&[("lamp.mmd", LAMP)]);
     folder
@@ -54,5 +69,5 @@ fn a_place_that_cannot_be_written_is_named() {
 
 #[test]
 fn other_formats_are_refused_by_name() {
-    run("export examples/turnstile.vsm --to promela").exits(2).says("`promela` cannot be written");
+    run("export examples/turnstile.vsm --to scxml").exits(2).says("scxml").says("promela");
 }

@@ -118,9 +118,10 @@ pub fn run(arguments: CheckArguments) -> io::Result<Verdict> {
 
     let is_text = matches!(format, Format::Text | Format::VerboseText);
     let mut printer = Printer { reporter: Reporter::new(format), is_text, last_was_long: None };
-    let mut written = Ok(());
+    let (mut written, mut read) = (Ok(()), Vec::new());
     let summary = veristate::check_paths(&paths, &options, |report| {
         progress.clear();
+        read.push(PathBuf::from(&report.file));
         if written.is_ok() {
             written = printer.print(&report);
         }
@@ -137,7 +138,7 @@ pub fn run(arguments: CheckArguments) -> io::Result<Verdict> {
         (false, _) => {}
     }
     if let Some((path, page)) = page {
-        output::write(Some(&path), page.finish().as_bytes())?;
+        output::write(Some(&path), page.finish().as_bytes(), &read)?;
     }
     Ok(summary.verdict)
 }

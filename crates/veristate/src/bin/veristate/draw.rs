@@ -53,7 +53,6 @@ pub fn run(arguments: DrawArguments) -> io::Result<Verdict> {
         FormatName::Plantuml => ImageFormat::PlantUml,
         FormatName::Mermaid => ImageFormat::Mermaid,
     };
-    output.iter().try_for_each(|it| output::spare(it, std::slice::from_ref(&file)))?;
     let motif =
         trace.map(Motif::Trace).or(finding.map(Motif::Finding)).unwrap_or(Motif::Machines(machine));
     match veristate::draw(&file, &motif, format, &checking.into_options()) {
@@ -61,7 +60,7 @@ pub fn run(arguments: DrawArguments) -> io::Result<Verdict> {
             for remark in left_out {
                 output::print_error(&format!("left out: {remark}\n"))?;
             }
-            output::write(output.as_deref(), &bytes).map(|()| Verdict::Pass)
+            output::write(output.as_deref(), &bytes, &[file]).map(|()| Verdict::Pass)
         }
         Err(report) => output::refuse(&report, Format::Text),
     }

@@ -41,7 +41,9 @@ pub fn run(arguments: ExportArguments) -> io::Result<Verdict> {
     let of = ltl.map(AutomatonOf::Formula).or(requirement.map(AutomatonOf::Requirement));
     let export = match of.or(scenario.map(AutomatonOf::Scenario)) {
         Some(of) => veristate::export_automaton(file.as_deref(), &of, to, &options),
-        None => veristate::export(file.expect("only a formula needs no file"), to, &options),
+        None => {
+            veristate::export(file.as_ref().expect("only a formula needs no file"), to, &options)
+        }
     };
     let Export { text, left_out, .. } = match export {
         Ok(export) => export,
@@ -50,6 +52,6 @@ pub fn run(arguments: ExportArguments) -> io::Result<Verdict> {
     for remark in left_out {
         output::print_error(&format!("left out: {remark}\n"))?;
     }
-    output::write(output.as_deref(), text.as_bytes())?;
+    output::write(output.as_deref(), text.as_bytes(), file.as_slice())?;
     Ok(Verdict::Pass)
 }

@@ -19,9 +19,10 @@ pub fn print_exactly(data: &(impl AsRef<[u8]> + ?Sized)) -> io::Result<()> {
     out.flush()
 }
 
-/// Data, which goes to a file, or with none or `-` to standard output.
-pub fn write(path: Option<&Path>, bytes: &[u8]) -> io::Result<()> {
+/// Data, which goes to a file that is none of the `inputs`, or with none or `-` to standard output.
+pub fn write(path: Option<&Path>, bytes: &[u8], inputs: &[PathBuf]) -> io::Result<()> {
     let Some(path) = path.filter(|&path| path != "-") else { return print_exactly(bytes) };
+    spare(path, inputs)?;
     save(path, bytes)
         .map_err(|error| io::Error::other(format!("cannot write `{}`: {error}", path.display())))
 }

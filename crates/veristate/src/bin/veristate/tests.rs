@@ -76,6 +76,6 @@ pub fn run(arguments: TestsArguments) -> io::Result<Verdict> {
             output::print_error(&format!("warning: {remark}\n"))?;
         }
     }
-    output::write(arguments.output.as_deref(), suite.write(format).as_bytes())?;
+    output::write(arguments.output.as_deref(), suite.write(format).as_bytes(), &[arguments.file])?;
     Ok(suite.verdict)
 }
