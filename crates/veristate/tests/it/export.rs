@@ -65,6 +65,7 @@ fn a_place_that_cannot_be_written_is_named() {
         .run("export lamp.mmd --to vsm -o missing/out.vsm")
         .exits(2)
         .says("cannot write `missing/out.vsm`");
+    folder.run("export lamp.mmd --to vsm -o it's/\x1b").exits(2).says(r"`it's/\u{1b}`");
 }
 
 #[test]

@@ -154,7 +154,7 @@ fn follow(path: &Path, options: &Options, is_child: bool) -> io::Result<Verdict>
         return output::refuse(&report, Format::Text);
     };
     let news = cluster.trouble.as_deref().unwrap_or("member 0 has the report");
-    output::print_error(&format!("{}: {}\n", report.verdict, news.escape_debug()))
+    output::print_error(&format!("{}: {}\n", report.verdict, output::harmless(news)))
         .map(|()| report.verdict)
 }
 

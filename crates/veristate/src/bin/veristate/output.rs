@@ -62,7 +62,15 @@ pub fn refuse(report: &Report, format: Format) -> io::Result<Verdict> {
 
 /// The last resort, where a failure to say it has nowhere to go.
 pub fn complain(message: &str) -> Verdict {
-    let escaped: String = message.chars().flat_map(char::escape_debug).collect();
-    let _ = print_error(&format!("error: {escaped}\n"));
+    let _ = print_error(&format!("error: {}\n", harmless(message)));
     Verdict::Invalid
+}
+
+/// `text` with an escape for each character that could steer a terminal.
+pub fn harmless(text: &str) -> String {
+    let shown = |character: char| match character {
+        ' '..='~' => character.to_string(),
+        _ => character.escape_debug().to_string(),
+    };
+    text.chars().map(shown).collect()
 }
