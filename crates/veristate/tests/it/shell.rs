@@ -27,3 +27,14 @@ fn the_manual_page_has_every_command_in_one_page() {
     assert_eq!(page.matches("\n.TH ").count(), 1);
     assert_eq!(page.matches("\n.SH SYNOPSIS").count(), 1);
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn help_that_cannot_be_written_is_no_success() {
+    for flag in ["--help", "--version"] {
+        run(flag).exits(0).says("veristate");
+        let full = std::fs::File::create("/dev/full").unwrap();
+        let mut command = crate::program::command(&crate::program::repository(), &[flag]);
+        assert_eq!(command.stdout(full).status().unwrap().code(), Some(2));
+    }
+}

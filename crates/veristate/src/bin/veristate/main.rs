@@ -20,7 +20,7 @@ mod simulate;
 mod tests;
 mod validate;
 
-use std::io;
+use std::io::{self, Write};
 use std::process::ExitCode;
 
 use clap::Parser;
@@ -35,7 +35,15 @@ fn main() -> ExitCode {
     if std::env::var_os("RUST_BACKTRACE").is_none() {
         std::panic::set_hook(Box::new(|panic| _ = output::complain(&panic.to_string())));
     }
-    let Program { command } = Program::parse();
+    let command = match Program::try_parse() {
+        Ok(Program { command }) => command,
+        // The help and the version come this way too.
+        Err(answer) => {
+            let is_shown = answer.print().and_then(|()| io::stdout().flush()).is_ok();
+            let is_fine = is_shown && !answer.use_stderr();
+            return if is_fine { Verdict::Pass } else { Verdict::Invalid }.exit_status().into();
+        }
+    };
     let worker = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(|| run(command));
     let verdict = match worker.map(|worker| worker.join()) {
         Ok(Ok(Ok(verdict))) => verdict,
