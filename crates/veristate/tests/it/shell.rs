@@ -10,6 +10,13 @@ fn each_shell_completes_the_flags() {
 }
 
 #[test]
+fn a_format_is_completed_from_its_names() {
+    run("completions bash")
+        .says(r#"-W "vsm plantuml mermaid promela "#)
+        .says(r#"-W "promela smv uppaal tchecker pnml maude sal""#);
+}
+
+#[test]
 #[ignore = "needs bash"]
 fn bash_completes_a_flag() {
     let script = run("completions bash").stdout

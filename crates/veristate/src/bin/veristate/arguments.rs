@@ -4,6 +4,7 @@ use std::num::{NonZeroU64, NonZeroUsize};
 use std::path::PathBuf;
 use std::time::Duration;
 
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueEnum};
 use veristate::{AfterError, Engine, Notation, Options};
 
@@ -183,8 +184,11 @@ pub fn duration(text: &str) -> Result<Duration, &'static str> {
     seconds.or(humantime::parse_duration(text).ok()).ok_or("write a time such as 60s or 10min")
 }
 
-pub fn notation(name: &str) -> Result<Notation, String> {
-    let found = Notation::ALL.iter().find(|it| it.name().eq_ignore_ascii_case(name));
-    let names: Vec<_> = Notation::ALL.iter().map(|it| it.name()).collect();
-    found.copied().ok_or_else(|| format!("veristate writes {}", names.join(", ")))
+/// Takes any notation. The help and the completions name those that are `offered`.
+pub fn notation(offered: &[Notation]) -> impl TypedValueParser<Value = Notation> + use<> {
+    let value = |it: &Notation| PossibleValue::new(it.name()).hide(!offered.contains(it));
+    PossibleValuesParser::new(Notation::ALL.iter().map(value)).map(|name| {
+        let found = Notation::ALL.iter().find(|it| it.name().eq_ignore_ascii_case(&name));
+        *found.expect("each possible value names a notation")
+    })
 }

@@ -14,8 +14,8 @@ pub struct ExportArguments {
     /// A model, or a file with diagrams
     #[arg(required_unless_present = "ltl")]
     file: Option<PathBuf>,
-    /// vsm, plantuml, mermaid, promela, smv, uppaal, tchecker, pnml, maude, sal, hoa or never-claim
-    #[arg(long, value_name = "FORMAT", value_parser = notation)]
+    /// The notation to write
+    #[arg(long, value_name = "FORMAT", value_parser = notation(Notation::ALL), ignore_case = true)]
     to: Notation,
     /// Write the automaton of the runs on which this formula holds
     #[arg(long, value_name = "FORMULA", group = "automaton")]

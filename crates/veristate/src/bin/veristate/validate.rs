@@ -18,13 +18,18 @@ Exit status:
   2  The input could not be understood, the target refuses the model, or its tool is missing
   3  No difference so far, but the comparison was cut short";
 
+const TARGETS: &[Notation] = {
+    use Notation::{Maude, Pnml, Promela, Sal, Smv, TChecker, Uppaal};
+    &[Promela, Smv, Uppaal, TChecker, Pnml, Maude, Sal]
+};
+
 #[derive(Args)]
 #[command(after_help = EXIT_STATUS)]
 pub struct ValidateArguments {
     /// A model, or a file with a diagram
     file: PathBuf,
-    /// promela, smv, uppaal, tchecker, pnml, maude or sal
-    #[arg(long, value_name = "FORMAT", value_parser = notation)]
+    /// The language of the translation
+    #[arg(long, value_name = "FORMAT", value_parser = notation(TARGETS), ignore_case = true)]
     against: Notation,
     /// Judge this file, and not a fresh export
     #[arg(long, value_name = "FILE")]
