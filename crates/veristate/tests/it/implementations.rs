@@ -216,6 +216,16 @@ impl Language {
         self.generate(&folder);
         let run = (self.run)(&folder).exits(0).to_string();
         assert_eq!(run.matches("inconclusive: after").count(), 1, "{run}");
+
+        // The adapter does not show `n`, and its second step leads back to `A`.
+        let model = format!(
+            "signal `{LABEL}`\nmachine M {{\n var n: 0..1\n initial -> A\n state A\n state B\n \
+             state `{LABEL}`\n A -> `{LABEL}` : `{LABEL}` / n = any\n `{LABEL}` -> B : `{LABEL}`\n}}\n"
+        );
+        folder.write("m.vsm", model);
+        self.generate(&folder);
+        let run = (self.run)(&folder).says("`variables()` tell them apart");
+        assert_ne!(run.status, 0, "{run}");
     }
 
     fn example(&self) -> Folder {

@@ -112,7 +112,7 @@ public:
         assumed_ = true;
         const Outcome& first = *outcomes.begin();
         if (fits(first, active, variables)) {
-            on_track_ &= fitting == 1;
+            is_certain_ &= fitting == 1;
             return;
         }
         over_ = true;
@@ -120,8 +120,10 @@ public:
         const std::string message = "after " + done_ + ": expected " + PrintToString(first.active) +
                                     " " + PrintToString(first.variables) + ", and found " +
                                     PrintToString(active) + " " + PrintToString(variables);
-        if (fitting > 0 || !on_track_) GTEST_SKIP() << "inconclusive: " << message;
-        FAIL() << message;
+        if (fitting > 0) GTEST_SKIP() << "inconclusive: " << message;
+        const char* doubt = "; an earlier step may have had another outcome that looks the same: "
+                            "have the adapter's `variables()` tell them apart";
+        FAIL() << message << (is_certain_ ? "" : doubt);
     }
 
 private:
@@ -130,8 +132,8 @@ private:
     std::string done_ = "start";
     // Whether the adapter has done all that `assume` asked for this step.
     bool assumed_ = true;
-    // Whether each step so far has shown its first outcome, and could be told from the others.
-    bool on_track_ = true;
+    // Whether the adapter has shown, at each step so far, which of its outcomes came about.
+    bool is_certain_ = true;
     bool over_ = false;
 };
 

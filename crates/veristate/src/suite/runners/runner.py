@@ -56,8 +56,8 @@ class Run:
         self.done: list[str] = []
         # Whether the adapter has done all that `assume` asked for this step.
         self.assumed = True
-        # Whether each step so far has shown its first outcome, and could be told from the others.
-        self.on_track = True
+        # Whether the adapter has shown, at each step so far, which of its outcomes came about.
+        self.is_certain = True
 
     def assume(self, condition: str, value: bool) -> None:
         arranged = hasattr(self.adapter, "assume") and self.adapter.assume(condition, value)
@@ -83,12 +83,17 @@ class Run:
         fitting = [it for it in allowed if fits(it, active, variables)]
         self.assumed = True
         if fitting and fitting[0] is allowed[0]:
-            self.on_track &= len(fitting) == 1
+            self.is_certain &= len(fitting) == 1
             return
         message = (
             f"after {', '.join(self.done)}: expected {allowed[0].active} {allowed[0].variables},"
             f" and found {active} {variables}"
         )
-        if fitting or not self.on_track:
+        if fitting:
             pytest.skip(f"inconclusive: {message}")
+        if not self.is_certain:
+            message += (
+                "; an earlier step may have had another outcome that looks the same:"
+                " have the adapter's `variables()` tell them apart"
+            )
         pytest.fail(message)
