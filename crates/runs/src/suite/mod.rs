@@ -95,11 +95,14 @@ pub fn plan(model: &CheckedModel, cover: Cover, most: usize) -> Suite {
     model.environment.values_mut().for_each(|stimulus| stimulus.every = None);
 
     let mut moves = Moves::new(&model, cover, most);
-    let mut tests = Vec::new();
+    let mut tests: Vec<Test> = Vec::new();
     for run in tour::runs(&mut moves) {
         let test = outcomes::along(&mut moves, &run);
         moves.is_cut_short |= test.len() < run.len();
-        tests.extend((!test.is_empty()).then_some(test));
+        if !test.is_empty() && !tests.iter().any(|earlier| earlier.starts_with(&test)) {
+            tests.retain(|earlier| !test.starts_with(earlier));
+            tests.push(test);
+        }
     }
     let covered: BTreeSet<Item> =
         tests.iter().flatten().flat_map(|step| step.covers.iter().copied()).collect();

@@ -34,6 +34,13 @@ fn a_sketch_is_covered_in_each_way() {
 }
 
 #[test]
+fn no_test_is_the_beginning_of_another() {
+    let model = "signal go\nmachine M {\n var n: 0..1\n initial -> A\n state A\n state B\n \
+                 A -> B : go / n = any\n}";
+    assert_eq!(suite("m.vsm", model, "")["tests"].as_array().unwrap().len(), 1);
+}
+
+#[test]
 fn the_same_model_gives_the_same_suite() {
     for format in ["text", "json", "gherkin", "pytest", "rust", "gtest"] {
         let line = format!("tests examples/player.puml --cover pairs --format {format}");
