@@ -1,4 +1,5 @@
-//! Reads a log as a stream of entries, each a list of named fields. It knows nothing of models.
+//! Reads a log as a stream of entries, each a list of named fields. Of a model it knows only
+//! the names of its [`Events`].
 
 mod json;
 mod lines;
@@ -39,11 +40,20 @@ impl Complaint {
 /// Takes the name and the text of each field of an entry.
 pub type Fields<'a> = &'a mut dyn FnMut(&str, &str);
 
+/// The events of a model. None of them is taken for a comment, a title or a header.
+pub trait Events {
+    fn has(&self, text: &str) -> bool;
+
+    fn any_starts_with(&self, mark: &str) -> bool;
+}
+
 pub struct Log<R> {
     lines: Lines<R>,
     form: Form,
     /// How many lines did not match the pattern.
     pub skipped: u64,
+    /// How many lines were taken as the title of a table.
+    pub titles: u64,
 }
 
 enum Form {
@@ -60,7 +70,7 @@ enum Form {
 impl<R: Read> Log<R> {
     pub fn new(source: R, is_table: bool, pattern: Option<&str>) -> Result<Self, Complaint> {
         let form = pattern.map_or(Ok(Form::Unknown { is_table }), by_pattern)?;
-        Ok(Self { lines: Lines::new(source), form, skipped: 0 })
+        Ok(Self { lines: Lines::new(source), form, skipped: 0, titles: 0 })
     }
 
     /// The number of the line on which the last entry begins, and its text.
@@ -69,15 +79,18 @@ impl<R: Read> Log<R> {
     }
 
     /// Gives the fields of the next entry. False at the end of the log.
-    pub fn next(&mut self, fields: Fields) -> Result<bool, Complaint> {
+    pub fn next(&mut self, events: &impl Events, fields: Fields) -> Result<bool, Complaint> {
         while self.lines.advance()? {
             let line = self.lines.text.trim();
-            let is_comment = line.starts_with('#') || line.starts_with("//");
+            let mark = ["#", "//"].into_iter().find(|mark| line.starts_with(mark));
+            let is_comment = mark.is_some_and(|mark| !events.any_starts_with(mark));
             if line.is_empty() {
                 continue;
             }
             if let Form::Unknown { is_table } = self.form {
-                if let Some(table) = Table::with_header(line) {
+                if !is_table && events.has(line) {
+                    self.form = Form::Plain;
+                } else if let Some(table) = Table::with_header(line, events) {
                     self.form = Form::Table(Box::new(table));
                     continue;
                 } else if line.starts_with('{') {
@@ -87,7 +100,12 @@ impl<R: Read> Log<R> {
                     return Err(Complaint::new("the log is one JSON array").with_hint(hint));
                 } else if is_table && self.lines.number > MOST_TITLE_LINES {
                     break;
-                } else if is_table || is_comment || line.starts_with("sep=") {
+                } else if is_comment || line.starts_with("sep=") {
+                    continue;
+                } else if is_table && table::has_event(line, events) {
+                    return Err(no_header(" above this row"));
+                } else if is_table {
+                    self.titles += 1;
                     continue;
                 } else {
                     self.form = Form::Plain;
@@ -111,6 +129,7 @@ impl<R: Read> Log<R> {
                         continue;
                     }
                 }
+                Form::Json if mark.is_some() => continue,
                 _ if is_comment => continue,
                 Form::Json => json::fields(line, fields)?,
                 Form::Plain | Form::Unknown { .. } => fields(EVENT, line),
@@ -120,14 +139,17 @@ impl<R: Read> Log<R> {
         match self.form {
             Form::Unknown { is_table: true } if self.lines.number > 0 => {
                 self.lines.rewind();
-                Err(Complaint::new("the table has no column called `event`").with_hint(
-                    "give it a header such as `time,object,event`, or read it with `--pattern`"
-                        .to_owned(),
-                ))
+                Err(no_header(""))
             }
             _ => Ok(false),
         }
     }
+}
+
+fn no_header(place: &str) -> Complaint {
+    let hint = "begin it with a header such as `time,object,event`, or read it with `--pattern`";
+    Complaint::new(format!("the table has no column called `event`{place}"))
+        .with_hint(hint.to_owned())
 }
 
 fn opens_json_array(line: &str) -> bool {

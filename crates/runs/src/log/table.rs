@@ -5,11 +5,15 @@ use std::io::Read;
 use csv_core::{ReadFieldResult, Reader, ReaderBuilder};
 
 use super::lines::Lines;
-use super::{Complaint, EVENT, Fields};
+use super::{Complaint, EVENT, Events, Fields};
+
+const DELIMITERS: [char; 4] = [',', ';', '\t', '|'];
 
 pub struct Table {
     reader: Reader,
     header: Vec<String>,
+    /// A row that looks like the header is one, since it cannot be an event.
+    may_repeat: bool,
     /// The cells of the last row, end to end, and where each ends.
     bytes: Vec<u8>,
     ends: Vec<usize>,
@@ -17,13 +21,15 @@ pub struct Table {
 
 impl Table {
     /// The table whose header is `line`, if one of its cells is `event`.
-    pub fn with_header(line: &str) -> Option<Self> {
-        [b',', b';', b'\t', b'|'].into_iter().find_map(|delimiter| {
-            let reader = ReaderBuilder::new().delimiter(delimiter).build();
-            let mut table =
-                Self { reader, header: Vec::new(), bytes: Vec::new(), ends: Vec::new() };
+    pub fn with_header(line: &str, events: &impl Events) -> Option<Self> {
+        DELIMITERS.into_iter().find_map(|delimiter| {
+            let reader = ReaderBuilder::new().delimiter(delimiter as u8).build();
+            let (header, bytes, ends) = Default::default();
+            let mut table = Self { reader, header, may_repeat: true, bytes, ends };
             let is_whole = table.split(line);
             table.header = table.cells().map(String::from).collect();
+            let columns = table.header.iter().filter(|name| !name.is_empty()).count();
+            table.may_repeat = columns > 1 || !events.has(EVENT);
             let has_event = table.header.iter().any(|name| name.eq_ignore_ascii_case(EVENT));
             (is_whole && has_event && !line.starts_with('{')).then_some(table)
         })
@@ -45,7 +51,7 @@ impl Table {
                 return Err(Complaint::new("a quotation mark is never closed"));
             }
         }
-        if self.cells().all(str::is_empty) || self.cells().eq(&self.header) {
+        if self.cells().all(str::is_empty) || self.may_repeat && self.cells().eq(&self.header) {
             return Ok(false);
         }
         if self.cells().skip(self.header.len()).any(|cell| !cell.is_empty()) {
@@ -84,4 +90,9 @@ impl Table {
             str::from_utf8(&self.bytes[start..end]).expect("cells end between characters").trim()
         })
     }
+}
+
+/// Whether some cell of the line is an event, whatever parts them.
+pub fn has_event(line: &str, events: &impl Events) -> bool {
+    line.split(DELIMITERS).chain([line]).any(|cell| events.has(cell.trim_matches([' ', '"'])))
 }

@@ -90,12 +90,13 @@ impl<'m> Follower<'m> {
         let refusal = loop {
             self.entry.clear();
             let by = self.settings.by.as_deref();
-            let taken =
-                match log.next(&mut |name, text| self.entry.add(name, text, &self.names, by)) {
-                    Ok(true) => self.take(),
-                    Ok(false) => break None,
-                    Err(complaint) => Err(unreadable(complaint)),
-                };
+            let taken = match log
+                .next(&self.names, &mut |name, text| self.entry.add(name, text, &self.names, by))
+            {
+                Ok(true) => self.take(),
+                Ok(false) => break None,
+                Err(complaint) => Err(unreadable(complaint)),
+            };
             if let Err(refusal) = taken {
                 break Some(refusal);
             }
@@ -116,6 +117,7 @@ impl<'m> Follower<'m> {
         };
         Summary {
             skipped: log.skipped,
+            titles: log.titles,
             runs: self.runs.len(),
             ignored: ignored.into_iter().collect(),
             coverage: self.memory.explainer.sight.coverage(),

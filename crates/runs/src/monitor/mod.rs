@@ -52,6 +52,8 @@ pub struct Summary {
     pub lines: u64,
     /// How many lines did not match the pattern.
     pub skipped: u64,
+    /// How many lines above the header of a table were taken as its title.
+    pub titles: u64,
     /// How many entries were passed over, since the model does not have their events.
     pub foreign: u64,
     pub runs: usize,

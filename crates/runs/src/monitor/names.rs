@@ -4,6 +4,8 @@ use rustc_hash::FxHashMap;
 use veristate_model::checked::{CheckedModel, EventId, ObjectId, VariableId, VertexId};
 use veristate_model::did_you_mean;
 
+use crate::log::Events;
+
 pub struct Names {
     pub objects: Table<ObjectId>,
     pub events: Table<EventId>,
@@ -40,6 +42,40 @@ impl Names {
             states: Table::new(tails),
             variables: Table::new(variables),
         }
+    }
+
+    /// Takes `door.take(2)` apart. A trigger in prose may have dots and brackets of its own.
+    ///
+    /// # Errors
+    /// The text without its object, if it names no event.
+    pub fn event<'t>(
+        &self,
+        text: &'t str,
+    ) -> Result<(Option<ObjectId>, EventId, &'t str), &'t str> {
+        let dots = text.match_indices('.').take(8);
+        let qualified = dots.filter_map(|(at, _)| {
+            Some((Some(self.objects.one(text[..at].trim())?), text[at + 1..].trim()))
+        });
+        let readings: Vec<_> = std::iter::once((None, text)).chain(qualified).collect();
+        for &(object, rest) in &readings {
+            let brackets = rest.rfind('(').map(|at| rest.split_at(at));
+            for (name, arguments) in std::iter::once((rest, "")).chain(brackets) {
+                if let Some(event) = self.events.one(name.trim()) {
+                    return Ok((object, event, arguments));
+                }
+            }
+        }
+        Err(readings[readings.len() - 1].1)
+    }
+}
+
+impl Events for Names {
+    fn has(&self, text: &str) -> bool {
+        self.event(text).is_ok()
+    }
+
+    fn any_starts_with(&self, mark: &str) -> bool {
+        self.events.exact.keys().chain(self.objects.exact.keys()).any(|it| it.starts_with(mark))
     }
 }
 

@@ -65,22 +65,11 @@ impl Observer<'_> {
         Ok(Observation { event, arguments: self.arguments(event, arguments)?, receivers })
     }
 
-    /// Takes `door.take(2)` apart. A trigger in prose may have dots and brackets of its own.
     fn event<'t>(&self, text: &'t str) -> Result<(Option<ObjectId>, EventId, &'t str), Unobserved> {
-        let dots = text.match_indices('.').take(8);
-        let qualified = dots.filter_map(|(at, _)| {
-            Some((Some(self.names.objects.one(text[..at].trim())?), text[at + 1..].trim()))
-        });
-        let readings: Vec<_> = std::iter::once((None, text)).chain(qualified).collect();
-        for &(object, rest) in &readings {
-            let brackets = rest.rfind('(').map(|at| rest.split_at(at));
-            for (name, arguments) in std::iter::once((rest, "")).chain(brackets) {
-                if let Some(event) = self.names.events.one(name.trim()) {
-                    return Ok((object, event, arguments));
-                }
-            }
-        }
-        let rest = readings[readings.len() - 1].1;
+        let rest = match self.names.event(text) {
+            Ok(parts) => return Ok(parts),
+            Err(rest) => rest,
+        };
         let name = rest.split('(').next().unwrap_or(rest);
         if let Some((object, event)) = name.rsplit_once('.')
             && self.names.events.one(event).is_some()

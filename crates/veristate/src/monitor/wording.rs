@@ -135,6 +135,7 @@ fn notes(narrator: &Narrator, settings: &Settings, summary: &Summary) -> Vec<Str
     let names = |list: String| (!list.is_empty()).then_some(list);
     let notes = [
         lines(summary.skipped).map(|lines| format!("{lines} did not match the pattern")),
+        lines(summary.titles).map(|lines| format!("the title above the header has {lines}")),
         lines(summary.foreign).map(|lines| format!("{lines} had no event of the environment")),
         lines(summary.untimed).map(|lines| format!("{lines} had no time, so any time was allowed")),
         names(words::names(&summary.ignored, "and"))

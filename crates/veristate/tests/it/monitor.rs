@@ -106,6 +106,19 @@ fn a_line_that_cannot_be_read_is_an_error_with_its_number() {
 }
 
 #[test]
+fn no_event_is_taken_for_a_comment_a_title_or_a_header() {
+    for name in ["# pressed", "// retry", "event"] {
+        let model = GATE.replace("push", &format!("`{name}`"));
+        monitor(&model, "a", format!("{name}\ncoin\n"), &[]).stops_at(1, 1);
+        monitor(&model, "a", format!("coin\n{name}\n{name}\n"), &[]).stops_at(3, 1);
+        monitor(&model, "a.csv", format!("event\ncoin\n{name}\n{name}\n"), &[]).stops_at(4, 1);
+    }
+    monitor(GATE, "a", "# gate 7\ncoin\n// push\n", &[]).exits(0);
+    monitor(GATE, "a.csv", "Gate 7\n1,gate.push\ntime,event\n4,coin\n", &[]).stops_at(2, 2);
+    monitor(GATE, "a.csv", "Gate 7\nevent\ncoin\n", &[]).exits(0).says("title above the header");
+}
+
+#[test]
 fn a_log_in_which_no_line_matched_is_no_pass() {
     monitor(GATE, "a", "", &[]).exits(2);
     monitor(GATE, "a.csv", "event\n", &[]).exits(2);
