@@ -43,7 +43,7 @@ impl Table {
     ) -> Result<bool, Complaint> {
         self.ends.clear();
         self.bytes.clear();
-        let mut done = 0;
+        let mut done = lines.text.len() - lines.text.trim_start_matches(' ').len();
         while !self.split(&lines.text[done..]) {
             lines.text.push('\n');
             done = lines.text.len();
@@ -51,7 +51,7 @@ impl Table {
                 return Err(Complaint::new("a quotation mark is never closed"));
             }
         }
-        if self.cells().all(str::is_empty) || self.may_repeat && self.cells().eq(&self.header) {
+        if self.cells().all(str::is_empty) || self.may_repeat && self.is_header() {
             return Ok(false);
         }
         if self.cells().skip(self.header.len()).any(|cell| !cell.is_empty()) {
@@ -77,11 +77,18 @@ impl Table {
                 if let ReadFieldResult::Field { record_end } = result {
                     self.ends.push(written);
                     is_whole = record_end;
+                    // A quotation mark counts only at the very start of a cell.
+                    input = &input[input.iter().take_while(|&&byte| byte == b' ').count()..];
                 }
             }
         }
         self.bytes.truncate(written);
         is_whole
+    }
+
+    fn is_header(&self) -> bool {
+        self.ends.len() == self.header.len()
+            && self.cells().zip(&self.header).all(|(cell, name)| cell.eq_ignore_ascii_case(name))
     }
 
     fn cells(&self) -> impl Iterator<Item = &str> {

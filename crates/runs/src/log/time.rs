@@ -98,7 +98,7 @@ fn billionths(text: &str) -> Option<Ticks> {
 
 /// A time with no offset is taken as UTC.
 fn calendar(text: &str) -> Option<(Origin, Ticks)> {
-    let text = text.strip_suffix(" UTC").unwrap_or(text);
+    let text = text.strip_suffix(" UTC").unwrap_or(text).replace(" +", "+").replace(" -", "-");
     let local = || Offset::UTC.to_timestamp(text.parse::<civil::DateTime>().ok()?).ok();
     match text.parse::<Timestamp>().ok().or_else(local) {
         Some(moment) => Some((Origin::Epoch, moment.as_nanosecond())),

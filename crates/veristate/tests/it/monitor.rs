@@ -68,10 +68,12 @@ fn it_says_which_transitions_were_covered() {
 #[test]
 fn logs_as_people_have_them_read_as_clean_ones_do() {
     let utf16 = |text: &str| Vec::from_iter(text.encode_utf16().flat_map(u16::to_le_bytes));
-    let forms: [(&str, Vec<u8>); 11] = [
+    let forms: [(&str, Vec<u8>); 13] = [
         ("a.csv", "event,credit\ncoin,1\ncoin,N\n".into()),
-("a.csv", "event,credit\n\x1b[32mcoin\x1b[0m,1E+00\ncoin,N\n".into()),
-("a", "// gate 7\n{\"event\":\"coin\"}\n{\"event\":\"coin\",\"credit\":N}".into()),
+        ("a.csv", "event,credit\ncoin,1\nEvent,Credit\ncoin,N\n".into()),
+        ("a.csv", "id, event, credit\n \"1,a\", \"coin\" , 1\n2, coin, \"N\"\n".into()),
+        ("a.csv", "event,credit\n\x1b[32mcoin\x1b[0m,1E+00\ncoin,N\n".into()),
+        ("a", "// gate 7\n{\"event\":\"coin\"}\n{\"event\":\"coin\",\"credit\":N}".into()),
         ("a.csv", "\u{feff}Event;CREDIT\r\n;\r\ncoin;1\r\n\r\n\"coin\";N\r\n".into()),
         ("a.csv", "Gate 7, exported today\n\n event , credit \n coin , 1.0 \n coin , N".into()),
         ("a.csv", "sep=;\revent;note;credit\rcoin;\"a\nb;\";\rcoin;;N\r".into()),
@@ -143,13 +145,14 @@ fn a_pattern_takes_interleaved_runs_from_any_text() {
 
 #[test]
 fn times_are_held_against_the_timers() {
-    let spellings: [fn(u32) -> String; 6] = [
+    let spellings: [fn(u32) -> String; 7] = [
         |seconds| format!("{seconds}"),
         |seconds| format!("{seconds}000ms"),
         |seconds| format!("171593820{seconds}.25"),
         |seconds| format!("171593820{seconds}250"),
         |seconds| format!("2024-05-17T09:30:0{seconds}.5+02:00"),
         |seconds| format!("2024-05-17 09:30:0{seconds}"),
+        |seconds| format!("2024-05-17 09:30:0{seconds} -0700"),
     ];
     for time in spellings {
         for (event, at, status) in
