@@ -1,5 +1,7 @@
 //! Times as logs write them, in nanoseconds.
 
+use std::ops::Range;
+
 use jiff::tz::Offset;
 use jiff::{Timestamp, civil};
 
@@ -10,6 +12,9 @@ pub const SECOND: Ticks = 1_000_000_000;
 
 /// A number of seconds from here on counts from 1970, which makes it March 1973 or later.
 const EPOCH: Ticks = 100_000_000;
+
+/// The seconds since 1970 of the years 2000 to 2099. The unit of any other such time is not guessed.
+const PLAUSIBLE: Range<Ticks> = 946_684_800..4_102_444_800;
 
 pub fn unit_named(name: &str) -> Option<Ticks> {
     Some(match name {
@@ -48,7 +53,7 @@ impl Timeline {
     }
 
     pub fn read(&mut self, text: &str) -> Result<Ticks, Complaint> {
-        let (origin, ticks) = self.number(text).or_else(|| calendar(text)).ok_or_else(|| {
+        let (origin, ticks) = self.number(text)?.or_else(|| calendar(text)).ok_or_else(|| {
             let hint = "write a number, `1500ms`, an epoch time, or `2024-05-17T09:30:00Z`";
             Complaint::new(format!("`{text}` is no time")).with_hint(hint.to_owned())
         })?;
@@ -60,23 +65,42 @@ impl Timeline {
         Ok(ticks)
     }
 
-    fn number(&mut self, text: &str) -> Option<(Origin, Ticks)> {
-        let digits = text.trim_end_matches(char::is_alphabetic);
-        let billionths = billionths(digits.trim_end())?;
-        let unit = match &text[digits.len()..] {
-            "" => *self.unit.get_or_insert_with(|| {
-                let finer = [(1, SECOND), (1000, 1_000_000), (1_000_000, 1000)];
-                let mut units = finer.into_iter();
-                let is_fine =
-                    |&(_, per_second): &(_, Ticks)| billionths / SECOND >= EPOCH * per_second;
-                units.find(is_fine).map_or(SECOND, |(unit, _)| unit)
-            }),
-            name => unit_named(name)?,
-        };
-        let ticks = billionths.checked_mul(unit)? / SECOND;
-        let is_early = ticks < EPOCH * SECOND || self.counts_from_start();
-        Some((if is_early { Origin::Start } else { Origin::Epoch }, ticks))
+    /// `None` if the text is no number.
+    fn number(&mut self, text: &str) -> Result<Option<(Origin, Ticks)>, Complaint> {
+        let (digits, name) = text.split_at(text.trim_end_matches(char::is_alphabetic).len());
+        let Some(billionths) = billionths(digits.trim_end()) else { return Ok(None) };
+        if may_group_thousands(digits.trim_end()) {
+            let message = format!("the comma in `{text}` may part thousands, or a fraction");
+            let hint = "write thousands with no comma, and a fraction with a point".to_owned();
+            return Err(Complaint::new(message).with_hint(hint));
+        }
+        if name.is_empty() && self.unit.is_none() {
+            self.unit = Some(likely_unit(billionths / SECOND).ok_or_else(|| {
+                let hint =
+                    "name its unit with `--time-unit`, or write a date as `2024-05-17T09:30:00`";
+                Complaint::new(format!("`{text}` is no likely time since 1970, in any unit"))
+                    .with_hint(hint.to_owned())
+            })?);
+        }
+        let unit = if name.is_empty() { self.unit } else { unit_named(name) };
+        Ok(unit.and_then(|unit| billionths.checked_mul(unit)).map(|product| {
+            let ticks = product / SECOND;
+            let is_early = ticks < EPOCH * SECOND || self.counts_from_start();
+            (if is_early { Origin::Start } else { Origin::Epoch }, ticks)
+        }))
     }
+}
+
+fn likely_unit(number: Ticks) -> Option<Ticks> {
+    let is_likely = |unit: &Ticks| number < EPOCH || PLAUSIBLE.contains(&(number * unit / SECOND));
+    [SECOND, 1_000_000, 1000, 1].into_iter().find(is_likely)
+}
+
+/// As in `6,000`, and not in `0,250` or `6,5`.
+fn may_group_thousands(number: &str) -> bool {
+    number
+        .split_once(',')
+        .is_some_and(|(whole, rest)| whole.len() <= 3 && !whole.starts_with('0') && rest.len() == 3)
 }
 
 /// A decimal number, exact to nine places.

@@ -121,6 +121,16 @@ fn no_event_is_taken_for_a_comment_a_title_or_a_header() {
 }
 
 #[test]
+fn a_time_that_has_two_readings_is_refused() {
+    let log = |first: &str, second: &str| format!("time;event\n{first};press\n{second};hold\n");
+    monitor(STAIRS, "a.csv", log("0", "7,000"), &["--time-unit", "ms"]).stops_at(3, 2);
+    monitor(STAIRS, "a.csv", log("0,250", "6,25"), &[]).exits(0);
+    monitor(STAIRS, "a.csv", log("20240517093000", "20240517093100"), &[]).stops_at(2, 2);
+    monitor(STAIRS, "a.csv", log("202405170930", "202405170931"), &[]).stops_at(2, 2);
+    monitor(STAIRS, "a.csv", log("202405170930", "202405170931"), &["--time-unit", "ms"]).exits(0);
+}
+
+#[test]
 fn a_log_in_which_no_line_matched_is_no_pass() {
     monitor(GATE, "a", "", &[]).exits(2);
     monitor(GATE, "a.csv", "event\n", &[]).exits(2);
