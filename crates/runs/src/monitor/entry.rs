@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use rustc_hash::FxHashMap;
 
 use super::names::Names;
-use crate::log::EVENT;
+use crate::log::{Complaint, EVENT};
 
 /// The most names of fields that are remembered.
 const MOST_NAMES: usize = 1000;
@@ -24,9 +24,12 @@ pub struct Said {
 #[derive(Default)]
 pub struct Entry {
     pub said: Said,
-    pub time: String,
+    time: String,
+    timestamp: String,
     /// The value of the field that tells runs apart.
     pub run: String,
+    /// Why its fields have more than one reading.
+    pub doubt: Option<Complaint>,
     /// The fields of any entry so far that mean nothing.
     pub ignored: BTreeSet<String>,
     /// For each name: its role, and whether it tells runs apart.
@@ -42,15 +45,23 @@ enum Role {
     Timestamp,
     Active,
     Variable,
+    /// The name of a variable, and of a field with another role. With how else to give that one.
+    Ambiguous(&'static str),
     None,
 }
 
 impl Entry {
     pub fn clear(&mut self) {
-        let Self { said, time, run, .. } = self;
-        [&mut said.event, &mut said.object, time, run].into_iter().for_each(String::clear);
+        let Self { said, time, timestamp, run, .. } = self;
+        [&mut said.event, &mut said.object, time, timestamp, run]
+            .into_iter()
+            .for_each(String::clear);
         said.active.clear();
         said.variables.clear();
+    }
+
+    pub fn time(&self) -> &str {
+        if self.time.is_empty() { &self.timestamp } else { &self.time }
     }
 
     /// Takes a field. `by` names the one that tells runs apart.
@@ -60,20 +71,34 @@ impl Entry {
             None => self.learn(name, names, by),
         };
         let text = text.trim();
-        if is_run {
-            text.clone_into(&mut self.run);
+        let mut fill = |place: &mut String| {
+            if place.is_empty() {
+                place.push_str(text);
+            } else if place != text {
+                let message = format!("the line has `{name}` twice: `{place}` and `{text}`");
+                self.doubt = Some(Complaint::new(message));
+            }
+        };
+        if is_run && !text.is_empty() {
+            fill(&mut self.run);
         }
         match role {
             _ if text.is_empty() => {}
-            Role::Event => text.clone_into(&mut self.said.event),
+            Role::Event => fill(&mut self.said.event),
             // An object that tells runs apart is often an id of the real system's, and not the model's.
             Role::Object if is_run && names.objects.one(text).is_none() => {}
-            Role::Object => text.clone_into(&mut self.said.object),
-            Role::Time => text.clone_into(&mut self.time),
-            Role::Timestamp if self.time.is_empty() => text.clone_into(&mut self.time),
+            Role::Object => fill(&mut self.said.object),
+            Role::Time => fill(&mut self.time),
+            Role::Timestamp if self.timestamp.is_empty() => fill(&mut self.timestamp),
             Role::Active => self.said.active.push(text.to_owned()),
             Role::Variable => {
                 self.said.variables.push((variable(name).to_owned(), text.to_owned()))
+            }
+            Role::Ambiguous(otherwise) => {
+                let message =
+                    format!("`{name}` is a field of every log, and a variable of the model");
+                let hint = format!("call the variable `variables.{name}`, and {otherwise}");
+                self.doubt = Some(Complaint::new(message).with_hint(hint));
             }
             Role::Timestamp | Role::None => {}
         }
@@ -81,12 +106,16 @@ impl Entry {
 
     fn learn(&mut self, name: &str, names: &Names, by: Option<&str>) -> (Role, bool) {
         let lower = name.to_lowercase();
+        let is_variable = !names.variables.all(variable(name)).is_empty();
         let role = match lower.as_str() {
             EVENT => Role::Event,
+            "object" if is_variable => Role::Ambiguous("write the object before its event"),
+            "time" if is_variable => Role::Ambiguous("the time `timestamp`"),
+            "active" if is_variable => Role::Ambiguous("the states `active[]`"),
             "object" => Role::Object,
             "time" => Role::Time,
             "active" => Role::Active,
-            _ if !names.variables.all(variable(name)).is_empty() => Role::Variable,
+            _ if is_variable => Role::Variable,
             _ if lower.starts_with("active[") || lower.starts_with("active.") => Role::Active,
             "timestamp" | "@timestamp" | "ts" => Role::Timestamp,
             _ => Role::None,

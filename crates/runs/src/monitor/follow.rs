@@ -176,6 +176,9 @@ impl<'m> Follower<'m> {
     }
 
     fn require_fields(&self) -> Result<(), Complaint> {
+        if let Some(doubt) = &self.entry.doubt {
+            return Err(doubt.clone());
+        }
         let missing = match &self.settings.by {
             _ if self.entry.said.event.is_empty() => "event",
             Some(by) if self.entry.run.is_empty() => by,
@@ -188,11 +191,11 @@ impl<'m> Follower<'m> {
 
     fn time(&mut self) -> Result<Option<Ticks>, Complaint> {
         let Some(timeline) = &mut self.timeline else { return Ok(None) };
-        if self.entry.time.is_empty() {
+        if self.entry.time().is_empty() {
             self.summary.untimed += 1;
             return Ok(None);
         }
-        timeline.read(&self.entry.time).map(Some)
+        timeline.read(self.entry.time()).map(Some)
     }
 
     /// A run before its first entry, which is at `time`.
@@ -212,7 +215,7 @@ impl<'m> Follower<'m> {
 
     fn backwards(&self) -> Refusal {
         let message =
-            format!("the time `{}` lies before an earlier one of this run", self.entry.time);
+            format!("the time `{}` lies before an earlier one of this run", self.entry.time());
         let hint = "sort the log by time, or tell its runs apart with `--by`".to_owned();
         (Fault::Impossible(Complaint::new(message).with_hint(hint)), Vec::new())
     }

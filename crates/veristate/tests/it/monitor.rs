@@ -131,6 +131,21 @@ fn a_time_that_has_two_readings_is_refused() {
 }
 
 #[test]
+fn a_field_that_has_two_readings_is_refused() {
+    monitor(GATE, "a.csv", "event,event\npush,coin\n", &[]).stops_at(2, 2).says("twice");
+    monitor(GATE, "a", r#"{"event": "push", "Event": "coin"}"#, &[]).stops_at(1, 2);
+    monitor(GATE, "a.csv", "id,event,id\n1,coin,2\n", &["--by", "id"]).stops_at(2, 2);
+    monitor(STAIRS, "a.csv", "time,event,time\n1,press,2\n", &[]).stops_at(2, 2);
+    for name in ["time", "active"] {
+        let model = GATE.replace("credit", name);
+        monitor(&model, "a.csv", format!("event,{name}\ncoin,3\n"), &[]).stops_at(2, 2);
+        let log = |value| format!("event,variables.{name},active[]\ncoin,{value},Unlocked\n");
+        monitor(&model, "a.csv", log(3), &[]).stops_at(2, 1);
+        monitor(&model, "a.csv", log(1), &[]).exits(0);
+    }
+}
+
+#[test]
 fn a_log_in_which_no_line_matched_is_no_pass() {
     monitor(GATE, "a", "", &[]).exits(2);
     monitor(GATE, "a.csv", "event\n", &[]).exits(2);
