@@ -69,16 +69,13 @@ impl Explainer<'_> {
         }
         let fitting = Reach { ways: fitting, violation };
         let breach = self.breach(&fitting);
-        let mut ways = self.unbroken(fitting.ways);
+        let ways = self.unbroken(fitting.ways);
         if ways.is_empty() {
             return Err(match breach {
                 Some(breach) => Fault::Breach(breach),
                 None if !others.is_empty() => Fault::Fields(others.into_iter().collect()),
-                None => match waited.violation {
-                    Some(violation) if arrived.is_empty() => Fault::Breach(Breach::Step(violation)),
-                    _ if arrived.is_empty() => Fault::Late,
-                    _ => Fault::NotAllowed(self.snapshots(arrived)),
-                },
+                None if arrived.is_empty() => overdue(&waited),
+                None => Fault::NotAllowed(self.snapshots(arrived)),
             });
         }
         if let Some(breach) = self.doom(&ways)?
@@ -86,13 +83,33 @@ impl Explainer<'_> {
         {
             return Err(Fault::Breach(breach));
         }
+        Ok(self.at_end_of_line(ways, passage))
+    }
+
+    /// The explanations after a line that tells nothing but its time.
+    pub fn after_time(
+        &mut self,
+        ways: &Explanations,
+        passage: Passage,
+    ) -> Result<Explanations, Fault> {
+        let waited = self.close(ways.clone().into(), passage)?;
+        let arrived = Reach::from(waited.arrived(passage));
+        let breach = self.breach(&arrived);
+        let ways = self.unbroken(arrived.ways);
+        if ways.is_empty() {
+            return Err(breach.map_or_else(|| overdue(&waited), Fault::Breach));
+        }
+        Ok(self.at_end_of_line(ways, passage))
+    }
+
+    fn at_end_of_line(&mut self, mut ways: Vec<Way<()>>, passage: Passage) -> Explanations {
         self.sight.credit(&mut ways);
         for way in ways.iter_mut().filter(|_| passage != Passage::Measured) {
             way.zone = way.zone.measured_from_now();
         }
         ways.sort();
         ways.dedup();
-        Ok(ways)
+        ways
     }
 
     /// The events that may come after the passage, or before its end if it cannot be sat out.
@@ -247,6 +264,11 @@ impl Explainer<'_> {
         let shown = if resting.is_empty() { busy } else { resting };
         Vec::from_iter(BTreeSet::from_iter(shown.iter().map(|&it| self.graph.state(it).snapshot())))
     }
+}
+
+/// Why no run lasts to the end of a passage.
+fn overdue(waited: &Reach<()>) -> Fault {
+    waited.violation.map_or(Fault::Late, |violation| Fault::Breach(Breach::Step(violation)))
 }
 
 fn fits(receiver: &Receiver, snapshot: &Snapshot) -> bool {

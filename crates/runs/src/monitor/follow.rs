@@ -147,10 +147,13 @@ impl<'m> Follower<'m> {
         let (model, names, said) = (self.model, &self.names, &self.entry.said);
         let observe = |it: &Explainer| Observer { model, names, sight: &it.sight }.observe(said);
         let next = match self.memory.observation(said, observe) {
-            Ok(seen) => self.memory.after(run.set, passage, seen),
+            Ok(seen) => self.memory.after(run.set, passage, Some(seen)),
             Err(Unobserved::Foreign(_)) if self.settings.allows_unhandled => {
                 self.summary.foreign += 1;
-                return Ok(());
+                if time.is_none() {
+                    return Ok(());
+                }
+                self.memory.after(run.set, passage, None)
             }
             Err(Unobserved::Foreign(it) | Unobserved::Impossible(it)) => {
                 Err(Fault::Impossible(it.clone()))

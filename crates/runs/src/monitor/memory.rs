@@ -26,7 +26,7 @@ pub struct Memory<'m> {
     set_ids: FxHashMap<Rc<Explanations>, SetId>,
     observations: IdMap<ObservationId, Result<Observation, Unobserved>>,
     observation_ids: FxHashMap<Said, ObservationId>,
-    successors: FxHashMap<(SetId, Passage, ObservationId), SetId>,
+    successors: FxHashMap<(SetId, Passage, Option<ObservationId>), SetId>,
     /// How many ways the sets have in all.
     ways: usize,
     /// The size after the last forgetting.
@@ -64,19 +64,21 @@ impl<'m> Memory<'m> {
         self.observations[id].as_ref().map(|_| id)
     }
 
+    /// With nothing `seen`, only time passes.
     pub fn after(
         &mut self,
         set: SetId,
         passage: Passage,
-        seen: ObservationId,
+        seen: Option<ObservationId>,
     ) -> Result<SetId, Fault> {
         if let Some(&known) = self.successors.get(&(set, passage, seen)) {
             return Ok(known);
         }
-        let Ok(observation) = &self.observations[seen] else {
-            unreachable!("only an observation is given an id")
+        let ways = match seen.map(|seen| &self.observations[seen]) {
+            Some(Ok(observation)) => self.explainer.after(&self.sets[set], passage, observation)?,
+            Some(Err(_)) => unreachable!("only an observation is given an id"),
+            None => self.explainer.after_time(&self.sets[set], passage)?,
         };
-        let ways = self.explainer.after(&self.sets[set], passage, observation)?;
         let next = self.intern(ways);
         self.successors.insert((set, passage, seen), next);
         Ok(next)

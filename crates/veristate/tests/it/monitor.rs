@@ -221,6 +221,14 @@ fn a_requirement_fails_once_every_run_has_broken_it() {
 }
 
 #[test]
+fn time_passes_on_a_line_whose_event_is_passed_over() {
+    let flags = ["--allow", "unhandled-event", "--check", "in On leads to in Off within 8s"];
+    let log = |end| format!("time,event\n0,press\n3,beat\n4,hold\n{end},beat\n");
+    monitor(STAIRS, "a.csv", log(8), &flags).exits(0);
+    assert_eq!(monitor(STAIRS, "a.csv", log(9), &flags).stops_at(5, 1).json()["broken"], "cli-1");
+}
+
+#[test]
 fn too_many_explanations_are_no_verdict() {
     let model =
         "signal go\nmachine M {\n var n: 0..99\n initial -> S\n state S { on go / n = any }\n}";
