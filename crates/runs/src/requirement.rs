@@ -4,7 +4,9 @@
 //! deadline, which breaks it. That of a `not before` runs for as long as the answer is too early.
 
 use veristate_model::Span;
-use veristate_model::checked::{CheckedModel, Expr, Property, RequirementId, VertexId};
+use veristate_model::checked::{
+    CheckedModel, Expr, Formula, Linear, Ltl, Property, RequirementId, VertexId,
+};
 use veristate_model::run::Violation;
 use veristate_semantics::{Story, System, SystemState};
 
@@ -23,7 +25,37 @@ pub enum Breach {
 
 /// Whether a finite run can be held to the property.
 pub fn is_monitored(property: &Property) -> bool {
-    Rule::of(property).is_some()
+    match property {
+        Property::Ltl(formula) => can_settle(formula, false),
+        _ => Rule::of(property).is_some(),
+    }
+}
+
+/// Whether a finite run can show, by the shape of the formula, that it has this truth.
+fn can_settle(formula: &Ltl, truth: bool) -> bool {
+    let can = |operand: &Ltl| can_settle(operand, truth);
+    let joined = |needs_all: bool, parts: &[bool]| match needs_all {
+        true => !parts.contains(&false),
+        false => parts.contains(&true),
+    };
+    match formula {
+        Formula::Condition(_) => true,
+        Formula::Not(operand) => can_settle(operand, !truth),
+        Formula::And(all) => joined(truth, &Vec::from_iter(all.iter().map(can))),
+        Formula::Or(all) => joined(!truth, &Vec::from_iter(all.iter().map(can))),
+        Formula::Implies(premise, then) => {
+            joined(!truth, &[can_settle(premise, !truth), can(then)])
+        }
+        Formula::Temporal(operator) => match &**operator {
+            Linear::Next(only) => can(only),
+            Linear::Finally(only) => truth && can(only),
+            Linear::Globally(only) => !truth && can(only),
+            Linear::Until(left, right) | Linear::WeakUntil(left, right) => {
+                can(right) && (truth || can(left))
+            }
+            Linear::Release(left, right) => can(right) && (!truth || can(left)),
+        },
+    }
 }
 
 #[derive(Default)]

@@ -14,7 +14,7 @@ use veristate_read::files::DiskFiles;
 use veristate_runs::monitor::{self as runs, Complaint, Settings};
 
 use crate::guard::guarded;
-use crate::load::{Input, ids};
+use crate::load::{Input, ids, requirement_name};
 use crate::narrate::Narrator;
 use crate::policy::Policy;
 use crate::printable::printable;
@@ -74,6 +74,9 @@ pub struct Monitoring {
     pub uncovered: Vec<Arrow>,
     /// What was not held against the model.
     pub notes: Vec<String>,
+    /// What a pass does not speak of, for the closing line.
+    #[serde(skip)]
+    unchecked: Vec<String>,
     #[serde(skip)]
     log: String,
     #[serde(skip)]
@@ -94,7 +97,8 @@ pub struct Arrow {
 /// [`Options::allow`] may name `unhandled-event`, `invariant` and requirements.
 ///
 /// # Errors
-/// If the file or the options cannot be understood, or the model is ill-formed.
+/// If the file or the options cannot be understood, the model is ill-formed, or no log can break one
+/// of [`Options::requirements`].
 pub fn monitor(
     path: impl AsRef<Path>,
     log: impl Read + Send,
@@ -109,9 +113,17 @@ pub fn monitor(
         let narrator = Narrator::new(&machine.model, &input.places, &diagram.invented);
         let settings =
             settings(&narrator, diagram, reading, options).map_err(|it| input.invalid([it]))?;
+        let all = settings.requirements.iter().map(|&id| &machine.model.requirements[id]);
+        let is_added =
+            |name: &str| (1..=options.requirements.len()).any(|it| name == requirement_name(it));
+        let added: Vec<_> = all.filter(|it| is_added(&it.name)).collect();
+        if let Some(open) = added.iter().find(|it| !runs::is_monitored(&it.property)) {
+            return Err(input.invalid([wording::unbreakable(&narrator, open)]));
+        }
         let summary = runs::monitor(&machine.model, &settings, log)
             .map_err(|complaint| input.invalid([remark(complaint)]))?;
-        let mut monitoring = wording::monitoring(&narrator, &settings, summary);
+        let needs_time = added.iter().any(|it| it.property.bound().is_some());
+        let mut monitoring = wording::monitoring(&narrator, &settings, summary, needs_time);
         let left_out = input.not_understood(diagram).into_iter();
         monitoring.notes.extend(left_out.map(|remark| format!("left out: {remark}")));
         Ok(Monitoring { log: reading.name.clone(), ..monitoring })
@@ -214,8 +226,9 @@ impl fmt::Display for Monitoring {
             let verdict = format!("{:?}", self.verdict).to_lowercase();
             let runs = (self.runs > 1).then(|| format!(" in {}", words::count(self.runs, "run")));
             let total = words::count(self.covered.len() + self.uncovered.len(), "transition");
+            let unchecked: String = self.unchecked.iter().map(|it| format!("; {it}")).collect();
             lines.push(format!(
-                "{verdict}: {}{}, {} of {total} covered",
+                "{verdict}: {}{}, {} of {total} covered{unchecked}",
                 words::count(self.lines, "line"),
                 runs.unwrap_or_default(),
                 self.covered.len()

@@ -1,5 +1,6 @@
 //! What has come of a log, in plain words and the model's own names.
 
+use veristate_model::checked::Requirement;
 use veristate_model::run::{Snapshot, Violation};
 use veristate_runs::monitor::{Breach, Fault, Settings, Stop, Summary, is_monitored};
 
@@ -8,7 +9,13 @@ use crate::narrate::Narrator;
 use crate::report::VERSION;
 use crate::{Remark, Verdict, words};
 
-pub(super) fn monitoring(narrator: &Narrator, settings: &Settings, summary: Summary) -> Monitoring {
+/// `needs_time` if the user has asked for a bound in time to be checked.
+pub(super) fn monitoring(
+    narrator: &Narrator,
+    settings: &Settings,
+    summary: Summary,
+    needs_time: bool,
+) -> Monitoring {
     let arrows = |wanted: bool| {
         let transitions = summary.coverage.iter().filter(|it| it.1 == wanted);
         let arrow = |&(id, _): &(_, bool)| {
@@ -19,11 +26,20 @@ pub(super) fn monitoring(narrator: &Narrator, settings: &Settings, summary: Summ
         transitions.map(arrow).collect()
     };
     let stop = summary.stop.as_ref();
+    let lacks_time = summary.untimed == summary.lines;
     let (verdict, remark) = match stop {
         Some(stop) => stopped(narrator, settings, stop),
         None if summary.lines == summary.foreign => (Verdict::Invalid, nothing(&summary)),
+        None if needs_time && lacks_time => {
+            let remark = Remark::new("`--check` has a bound in time, and no line has a time");
+            (Verdict::Invalid, remark.with_hint("call the field with the times `time`"))
+        }
         None => (Verdict::Pass, Remark::new("the model explains the log")),
     };
+    let unchecked = [
+        lacks_time.then(|| "no line has a time, so no timer or deadline was checked".to_owned()),
+        unmonitored(narrator, settings).map(|names| format!("not checked: {names}")),
+    ];
     let allowed = stop.iter().flat_map(|stop| &stop.allowed);
     let mut allowed: Vec<String> =
         allowed.map(|it| narrator.delivery(it.object, it.event, it.arguments.as_deref())).collect();
@@ -45,6 +61,7 @@ pub(super) fn monitoring(narrator: &Narrator, settings: &Settings, summary: Summ
         covered: arrows(true),
         uncovered: arrows(false),
         notes: notes(narrator, settings, &summary),
+        unchecked: unchecked.into_iter().flatten().filter(|_| verdict == Verdict::Pass).collect(),
         log: String::new(),
         text: stop.map(|stop| stop.text.clone()).unwrap_or_default(),
     }
@@ -128,9 +145,21 @@ fn nothing(summary: &Summary) -> Remark {
     })
 }
 
-fn notes(narrator: &Narrator, settings: &Settings, summary: &Summary) -> Vec<String> {
+pub(super) fn unbreakable(narrator: &Narrator, requirement: &Requirement) -> Remark {
+    let message = format!("a log cannot be held to `{}`", words::one_line(&requirement.text));
+    narrator.places.remark(requirement.span, message).with_hint(
+        "ask for what a finite run can break, such as `always`, `never` or a deadline with `within`",
+    )
+}
+
+/// The names of the requirements that a log is not held to, if there are any.
+fn unmonitored(narrator: &Narrator, settings: &Settings) -> Option<String> {
     let requirements = settings.requirements.iter().map(|&id| &narrator.model.requirements[id]);
     let open = requirements.filter(|it| !is_monitored(&it.property)).map(|it| &it.name);
+    Some(words::names(open, "and")).filter(|names| !names.is_empty())
+}
+
+fn notes(narrator: &Narrator, settings: &Settings, summary: &Summary) -> Vec<String> {
     let lines = |number: u64| (number > 0).then(|| words::count(number, "line"));
     let names = |list: String| (!list.is_empty()).then_some(list);
     let notes = [
@@ -140,7 +169,7 @@ fn notes(narrator: &Narrator, settings: &Settings, summary: &Summary) -> Vec<Str
         lines(summary.untimed).map(|lines| format!("{lines} had no time, so any time was allowed")),
         names(words::names(&summary.ignored, "and"))
             .map(|names| format!("fields that mean nothing to the model: {names}")),
-        names(words::names(open, "and"))
+        unmonitored(narrator, settings)
             .map(|names| format!("requirements that a log is not held to: {names}")),
         summary.doom.map(|breach| {
             format!(

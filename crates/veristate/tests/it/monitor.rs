@@ -217,7 +217,23 @@ fn a_requirement_fails_once_every_run_has_broken_it() {
     let quick = ["--check", "in On leads to in Off within 8s"];
     monitor(STAIRS, "a.csv", "time,event\n0,press\n2,hold\n9,press\n", &quick).exits(0);
     monitor(STAIRS, "a.csv", "time,event\n0,press\n4,hold\n9,press\n", &quick).stops_at(4, 1);
-    monitor(GATE, "a", "coin\n", &["--check", "repeatedly gate in Locked"]).says("not held to");
+}
+
+#[test]
+fn what_was_not_checked_is_refused_or_said_in_the_closing_line() {
+    let asked = |requirement| monitor(GATE, "a", "coin\n", &["--check", requirement]);
+    for open in ["eventually gate.credit == 3", "ltl G (gate in Locked implies F gate in Unlocked)"]
+    {
+        asked(open).exits(2).says("a log cannot be held to");
+    }
+    asked("ltl not F gate.credit == 3").exits(0);
+    asked("gate in Unlocked leads to gate in Locked within 5").exits(2).says("no line has a time");
+
+    let model = format!("{STAIRS}check rests: repeatedly in Off\n");
+    let run = Folder::with(&[("m", &model), ("a", "press\n")]).run("monitor m a").exits(0);
+    let closing =
+        "; no line has a time, so no timer or deadline was checked; not checked: `rests`\n";
+    assert!(run.stdout.ends_with(closing), "{run}");
 }
 
 #[test]
