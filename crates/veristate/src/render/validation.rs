@@ -4,7 +4,6 @@ use std::fmt;
 
 use annotate_snippets::Level;
 use unicode_width::UnicodeWidthStr;
-use veristate_model::Sources;
 use veristate_validate::Subject;
 
 use super::snippet::Block;
@@ -21,7 +20,7 @@ impl Validation {
         }
         let block = |level, remark: &Remark, trace: Option<&Trace>| {
             let block = Block { trace, ..Block::new(level, remark) };
-            block.render(&Sources::default(), format == Format::VerboseText)
+            block.render(&self.sources, format == Format::VerboseText)
         };
         let difference = |level, Difference { message, details, trace }: &Difference| {
             let details = details.iter().map(|it| format!("  = {}\n", printable(it)));

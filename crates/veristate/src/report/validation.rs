@@ -1,6 +1,9 @@
 //! What a validation gives back, as plain data. Its JSON is documented in docs/validation.md.
 
+use std::sync::Arc;
+
 use serde::Serialize;
+use veristate_model::Sources;
 
 use super::{Remark, Status, Trace, Verdict};
 
@@ -39,6 +42,8 @@ pub struct Validation {
     /// Why the comparison is not complete.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub stopped: Option<Remark>,
+    #[serde(skip)]
+    pub(crate) sources: Arc<Sources>,
 }
 
 /// What a translation is to its model.

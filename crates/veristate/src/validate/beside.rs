@@ -64,6 +64,7 @@ pub(super) fn model(case: &Case, testimony: Testimony) -> Result<Validation, Box
         difference,
         extra_run: testimony.extra_run,
         stopped,
+        sources: case.input.places.sources.clone(),
     })
 }
 
