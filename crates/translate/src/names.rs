@@ -1,6 +1,7 @@
 //! Names that are identifiers in every target, and differ from its keywords and from each other.
 
 use rustc_hash::FxHashSet;
+use veristate_model::map::Datum;
 
 /// How many characters of a name are kept.
 const LONGEST: usize = 48;
@@ -44,7 +45,9 @@ impl Names {
     }
 
     fn is_open(&self, name: &str) -> bool {
-        !self.taken.contains(name)
+        // The map back would take such a name for a truth value.
+        matches!(Datum::read(name), Datum::Symbol(_))
+            && !self.taken.contains(name)
             && !self.barred.split_whitespace().any(|word| word.eq_ignore_ascii_case(name))
     }
 

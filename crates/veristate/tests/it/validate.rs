@@ -260,6 +260,17 @@ END --> End : status
 }
 
 #[test]
+fn a_name_that_spells_a_truth_value_stays_a_name() {
+    let model = "enum Answer { TRUE, `false` }\nsignal go\nmachine M {\n var a: Answer\n \
+                 initial -> FALSE\n state FALSE { on go / a = `false` }\n}";
+    for target in TARGETS {
+        validate(model, target).exits(0);
+    }
+    let maude = Folder::with(&[("m.vsm", model)]).run("export m.vsm --to maude");
+    maude.exits(0).says("M-a : Answer-TRUE, M-state : M-FALSE");
+}
+
+#[test]
 fn a_counted_net_shows_a_run_that_only_it_has() {
     let model = "
         signal a, b
