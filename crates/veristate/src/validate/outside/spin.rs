@@ -81,8 +81,9 @@ impl<'a> Spin<'a> {
 
     fn search(&self, depth: u32, arguments: &[&str]) -> Result<String, Halt> {
         let text = self.pan(&[&["-n", "-w18", &format!("-m{depth}")], arguments].concat())?;
+        let lacks_room = ["pan: error, VECTORSZ too small", "VECTORSZ is too small, edit pan.h"];
         match stored(&text) {
-            Some(_) if !text.contains("VECTORSZ") => Ok(text),
+            Some(_) if !lacks_room.iter().any(|it| text.contains(it)) => Ok(text),
             _ => Err(self.folder.refusal(&SPIN, text.lines())),
         }
     }
