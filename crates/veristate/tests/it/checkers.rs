@@ -147,6 +147,13 @@ fn awkward_names_are_made_safe() {
 
 #[test]
 #[ignore = "needs SPIN"]
+fn a_tool_that_gets_no_time_is_no_judge() {
+    let run = turnstile().run("validate turnstile.vsm --against promela --timeout 0s");
+    run.exits(3).says("judge: none");
+}
+
+#[test]
+#[ignore = "needs SPIN"]
 fn a_step_that_is_no_command_is_sequential_code() {
     run(&format!("export {MODELS}/long-loop.vsm --to smv")).exits(2).says("--to promela");
     let report = run(&format!("validate {MODELS}/long-loop.vsm --against promela --format json"))

@@ -69,8 +69,9 @@ struct Hearing<'a> {
 
 pub(super) fn testimony(case: &Case) -> Result<Testimony, Box<Report>> {
     let map = &case.map()?;
-    let mut hearing =
-        Hearing { case, map, testimony: Testimony::new(String::new(), Relation::Agrees) };
+    let unheard =
+        Testimony::new("none, as the tool did not get to answer".to_owned(), Relation::Agrees);
+    let mut hearing = Hearing { case, map, testimony: unheard };
     let heard = Folder::new(case).and_then(|folder| match case.against {
         Notation::Promela => hearing.hear(&mut spin::Spin::new(folder, map)?),
         Notation::Smv => hearing.hear(&mut nusmv::NuSmv::new(folder, map)),
