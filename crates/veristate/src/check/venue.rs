@@ -114,6 +114,7 @@ impl<'a> Venue<'a> {
         };
         if trouble.is_some() && search.stopped != Some(Stopped::Memory) {
             search.stopped = Some(Stopped::Member);
+            search.growth.clear();
         }
         let bytes_sent = self.joined().map_or(0, Cluster::bytes_sent);
         search.cluster = Some(ClusterSearch { members: member.place.count(), bytes_sent, trouble });

@@ -108,7 +108,8 @@ fn a_member_that_dies_ends_the_others() {
     let [first, mut second, third] = cluster.start_searching();
     second.kill().and_then(|()| second.wait()).unwrap();
     for member in [first, third] {
-        ended(member).exits(3).says(&format!("{} has died", cluster.name(1)));
+        let run = ended(member).exits(3).says(&format!("{} has died", cluster.name(1)));
+        assert!(!run.stdout.contains("grows"), "{run}");
     }
 }
 
