@@ -165,7 +165,12 @@ impl<'a> Narrator<'a> {
                 .iter()
                 .map(move |to| format!("{}.{}", name(to), self.message(&sent.message)))
         });
+        let is_start = step.label.cause == run::Cause::Start;
+        let first_states = if is_start { self.leaf_states(after) } else { Vec::new() };
+        let mut first_states: Vec<_> = first_states.into_iter().map(|it| self.vertex(it)).collect();
+        first_states.sort();
         Step {
+            first_states,
             object: story.object.map(|object| self.model.objects[object].name.clone()),
             event: event.map(|message| self.message(message)),
             cause: match step.label.cause {

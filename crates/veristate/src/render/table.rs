@@ -119,11 +119,8 @@ pub(crate) fn event(step: &Step) -> String {
 
 pub(crate) fn transitions(step: &Step, several_objects: bool) -> Vec<String> {
     if step.cause == Cause::Start {
-        let state = |path: &String| match path.split_once('.') {
-            Some((_, state)) if !several_objects => state.to_owned(),
-            _ => path.clone(),
-        };
-        return packed(step.active.iter().map(state), "-> ");
+        let states = if several_objects { &step.active } else { &step.first_states };
+        return packed(states.iter().cloned(), "-> ");
     }
     let mut paths: Vec<String> = Vec::new();
     let mut end = None;

@@ -143,8 +143,7 @@ impl Page<'_> {
                 1 => ("has", "is taken as an intended end"),
                 _ => ("have", "are taken as intended ends"),
             };
-            let states = ends.iter().map(|path| path.split_once('.').map_or(*path, |it| it.1));
-            let states = words::names(words::distinct(states), "and");
+            let states = words::names(ends, "and");
             notes.push(format!("{states} {verb} no way out, and {what}"));
         }
         let loud = [RUNS_CUT_OFF, SCENARIO_PROSE, SIMILAR_TRIGGERS];

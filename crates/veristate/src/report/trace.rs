@@ -68,6 +68,9 @@ pub struct Step {
     /// The id of the check that stopped the step halfway.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub violation: Option<String>,
+    /// At the start: `active`, without the name of the object if there is only one.
+    #[serde(skip)]
+    pub(crate) first_states: Vec<String>,
     /// The same in the model's ids, for pictures and to go on from.
     #[serde(skip)]
     pub(crate) taken: TraceStep,

@@ -146,3 +146,9 @@ fn one_name_in_two_regions_is_a_warning() {
         format!("stateDiagram-v2\n[*] --> Keys\nstate Keys {{\n{region}  --\n  [*] --> Off\n}}\n");
     assert_snapshot!(check("keys.mmd", &diagram, &[]).exits(0));
 }
+
+#[test]
+fn a_dot_in_the_name_of_a_machine_is_no_part_of_a_state() {
+    let sketch = "stateDiagram-v2\n[*] --> Placed\nPlaced --> Held : hold\nPlaced --> [*] : ship\n";
+    check("order.v2.mmd", sketch, &[]).exits(1).says("-> Placed\n");
+}
