@@ -4,6 +4,7 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use indexmap::IndexSet;
+use veristate_model::checked::Value;
 use veristate_model::run::Snapshot;
 
 use crate::{MOST_STATES, Subject};
@@ -29,8 +30,8 @@ pub struct Edge {
 /// What can be seen of a step.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Look {
-    /// The state that it leads to, and the conditions there, each with its subject.
-    Step(Snapshot, Vec<(Subject, bool)>),
+    /// The state that it leads to, and what the conditions and observers of each subject say there.
+    Step(Snapshot, Vec<(Subject, Value)>),
     /// One unit of time passes.
     Delay,
     /// With the id of the check, if the text tells them apart.

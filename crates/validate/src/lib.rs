@@ -14,6 +14,7 @@ mod follow;
 mod formula;
 mod graph;
 mod model_side;
+mod observer;
 pub mod pnml;
 mod questions;
 pub mod sal;

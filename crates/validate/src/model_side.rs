@@ -8,6 +8,7 @@ use veristate_model::map::{Entry, MapBack, Meaning};
 use veristate_semantics::{Step, System, SystemState};
 
 use crate::graph::{Budget, END, Edge, FIRST, Look, Looks, Node, ROOT, Side, Stopped};
+use crate::observer::Memory;
 use crate::questions::Questions;
 use crate::text::Text;
 use crate::walk::Taken;
@@ -38,6 +39,8 @@ pub struct ModelSide<'a> {
     sorts_pools: bool,
     names_violations: bool,
     states: IndexSet<SystemState>,
+    /// The position of a state, with what the observers remember of the way there.
+    nodes: IndexSet<(usize, Vec<Memory>)>,
     edges: Vec<Option<Rc<[Edge]>>>,
 }
 
@@ -62,6 +65,7 @@ impl<'a> ModelSide<'a> {
             sorts_pools: map.counts_pools(),
             names_violations: !map.entries.iter().any(is_nameless),
             states: IndexSet::new(),
+            nodes: IndexSet::new(),
             edges: vec![None, Some(Rc::default())],
         }
     }
@@ -92,7 +96,7 @@ impl<'a> ModelSide<'a> {
     }
 
     fn state(&self, node: Node) -> Option<&SystemState> {
-        (node != ROOT).then(|| &self.states[node - FIRST])
+        (node != ROOT).then(|| &self.states[self.nodes[node - FIRST].0])
     }
 
     fn steps(&self, node: Node) -> Result<Vec<Step>, Stopped> {
@@ -100,11 +104,20 @@ impl<'a> ModelSide<'a> {
     }
 
     fn expand(&mut self, node: Node) -> Result<Rc<[Edge]>, Stopped> {
-        self.budget.allows(self.states.len())?;
+        self.budget.allows(self.nodes.len())?;
+        let memories = match node {
+            ROOT => self.questions.first_memories(),
+            _ => self.nodes[node - FIRST].1.clone(),
+        };
         let steps = self.steps(node)?;
         let mut found = Vec::new();
         if let Some(state) = self.state(node) {
-            let later = self.time_unit.and_then(|unit| self.system.advance(state, unit));
+            let later = self.time_unit.and_then(|unit| {
+                Some((
+                    self.system.advance(state, unit)?,
+                    self.questions.after_delay(&memories, unit),
+                ))
+            });
             found.extend(later.map(|later| (Look::Delay, Some(later), NO_STEP)));
             let is_blocked = |object| !self.system.is_idle(state, object);
             if self.questions.deadlock.is_some()
@@ -116,26 +129,33 @@ impl<'a> ModelSide<'a> {
             }
         }
         for (position, step) in steps.into_iter().enumerate() {
-            found.push((self.look_of(&step), step.outcome.ok(), position));
+            let mut memories = memories.clone();
+            let look = self.look_of(&step, &mut memories);
+            found.push((look, step.outcome.ok().map(|state| (state, memories)), position));
         }
-        let edge = |(look, to, origin): (_, Option<SystemState>, _)| Edge {
+        let edge = |(look, to, origin): (_, Option<(SystemState, _)>, _)| Edge {
             look: self.looks.number(look),
-            to: to.map_or(END, |state| FIRST + self.states.insert_full(state).0),
+            to: to.map_or(END, |(state, memories)| {
+                FIRST + self.nodes.insert_full((self.states.insert_full(state).0, memories)).0
+            }),
             origin,
         };
         let edges = found.into_iter().map(edge).collect();
-        self.edges.resize(FIRST + self.states.len(), None);
+        self.edges.resize(FIRST + self.nodes.len(), None);
         Ok(edges)
     }
 
-    fn look_of(&self, step: &Step) -> Look {
+    fn look_of(&self, step: &Step, memories: &mut [Memory]) -> Look {
         match &step.outcome {
             Ok(state) => {
                 let mut snapshot = state.snapshot();
                 if self.sorts_pools {
                     snapshot.pools.values_mut().for_each(|pool| pool.sort());
                 }
-                Look::Step(snapshot, self.questions.of_model(self.system, state, &step.story))
+                Look::Step(
+                    snapshot,
+                    self.questions.of_model(memories, self.system, state, &step.story),
+                )
             }
             Err(stop) => {
                 Look::Violation(self.names_violations.then(|| stop.violation.check().to_owned()))

@@ -1,14 +1,15 @@
 //! The conditions that both sides are asked in each state.
 //!
 //! Where a claim of the text has the shape of the requirement that it states, its atoms must be
-//! that requirement's conditions. Any other claim is judged by its verdict alone.
+//! that requirement's conditions, and its observer must keep step with ours. Any other claim is judged by its verdict alone.
 
 use veristate_model::checked::{CheckedModel, Expr, Property, RequirementId, Runs, Value};
 use veristate_model::map::{Entry, MapBack, ONE_STATE_PER_REGION};
 use veristate_semantics::{Story, System, SystemState};
 
 use crate::formula::{Formula, Operator};
-use crate::text::{Claim, Claims, Text};
+use crate::observer::{Memory, Observer};
+use crate::text::{Claim, Text};
 
 /// What a claim speaks of.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -21,8 +22,9 @@ pub enum Subject {
 }
 
 pub struct Questions<'a> {
-    claims: Option<&'a dyn Claims>,
+    text: &'a dyn Text,
     asked: Vec<Question<'a>>,
+    observers: Vec<(Subject, Observer<'a>)>,
     /// The atom that is false in a deadlock.
     pub deadlock: Option<usize>,
 }
@@ -40,6 +42,8 @@ enum Condition<'a> {
     Surely(&'a Expr),
     Possibly(&'a Expr),
     InvariantsHold,
+    /// It is true in each state of the model.
+    Proper,
 }
 
 impl Subject {
@@ -51,7 +55,7 @@ impl Subject {
         text: &'t dyn Text,
         map: &MapBack,
     ) -> Vec<(Self, Option<&'t Claim>)> {
-        let claims = text.claims().map_or(&[][..], Claims::all);
+        let claims = text.claims().map_or(&[][..], |it| it.all());
         let stated = |entry: &Entry| {
             let (name, subject) = match entry {
                 Entry::Requirement { name, id } => (name, Subject::Requirement(*id)),
@@ -71,12 +75,18 @@ impl Subject {
 
 impl<'a> Questions<'a> {
     pub fn new(model: &'a CheckedModel, text: &'a dyn Text, map: &MapBack) -> Self {
-        let mut questions = Self { claims: text.claims(), asked: Vec::new(), deadlock: None };
+        let mut questions = Self { text, asked: Vec::new(), observers: Vec::new(), deadlock: None };
         for (subject, claim) in Subject::of_claims(text, map) {
-            let Some(Claim { formula, .. }) = claim else { continue };
+            let Some(claim @ Claim { formula, .. }) = claim else { continue };
             let always = formula.atom_under(Runs::All, Operator::Globally);
             let found = match subject {
-                Subject::Requirement(id) => conditions(&model.requirements[id].property, formula),
+                Subject::Requirement(id) => {
+                    let property = &model.requirements[id].property;
+                    questions
+                        .observers
+                        .extend(Observer::new(property, claim).map(|it| (subject, it)));
+                    conditions(property, formula)
+                }
                 Subject::Invariant => always.map(|it| vec![(it, true, Condition::InvariantsHold)]),
                 Subject::Deadlock => {
                     questions.deadlock = always;
@@ -92,37 +102,66 @@ impl<'a> Questions<'a> {
     }
 
     pub fn subjects(&self) -> Vec<Subject> {
-        let asked = self.asked.iter().map(|it| it.subject);
+        let asked =
+            self.asked.iter().map(|it| it.subject).chain(self.observers.iter().map(|it| it.0));
         let mut subjects: Vec<_> =
             self.deadlock.map(|_| Subject::Deadlock).into_iter().chain(asked).collect();
         subjects.dedup();
         subjects
     }
 
+    /// For each observer, before the start.
+    pub fn first_memories(&self) -> Vec<Memory> {
+        self.observers.iter().map(|(_, it)| it.first()).collect()
+    }
+
+    pub fn after_delay(&self, memories: &[Memory], length: Value) -> Vec<Memory> {
+        let pairs = self.observers.iter().zip(memories);
+        pairs.map(|((_, observer), &memory)| observer.after_delay(memory, length)).collect()
+    }
+
+    /// The answers after a step, past which it takes the `memories`.
     pub fn of_model(
         &self,
+        memories: &mut [Memory],
         system: &System,
         state: &SystemState,
         story: &Story,
-    ) -> Vec<(Subject, bool)> {
+    ) -> Vec<(Subject, Value)> {
         let can_be = |it: &Expr, truth| can_be(system, it, truth, state, Some(story));
         let answer = |question: &Question| match question.condition {
             Condition::Surely(condition) => !can_be(condition, false),
             Condition::Possibly(condition) => can_be(condition, true),
             Condition::InvariantsHold => invariants_hold(system, state),
+            Condition::Proper => true,
         };
-        self.asked.iter().map(|it| (it.subject, answer(it))).collect()
+        let mut answers: Vec<_> =
+            self.asked.iter().map(|it| (it.subject, answer(it).into())).collect();
+        for ((subject, observer), memory) in self.observers.iter().zip(memories) {
+            let reading;
+            (*memory, reading) = observer.after_step(*memory, system, state, story);
+            answers.extend(reading.map(|it| (*subject, it)));
+        }
+        answers
     }
 
-    pub fn of_text(&self, state: &[Value]) -> Result<Vec<(Subject, bool)>, String> {
-        let Some(claims) = self.claims else { return Ok(Vec::new()) };
-        let answer =
-            |it: &Question| Ok((it.subject, claims.holds(it.atom, state)? == it.is_positive));
-        self.asked.iter().map(answer).collect()
+    pub fn of_text(&self, state: &[Value]) -> Result<Vec<(Subject, Value)>, String> {
+        let mut answers = Vec::new();
+        let Some(claims) = self.text.claims() else { return Ok(answers) };
+        for it in &self.asked {
+            answers.push((it.subject, (claims.holds(it.atom, state)? == it.is_positive).into()));
+        }
+        for (subject, observer) in &self.observers {
+            answers.extend(observer.of_text(self.text, claims, state)?.map(|it| (*subject, it)));
+        }
+        Ok(answers)
     }
 
     pub fn is_deadlock(&self, state: &[Value]) -> bool {
-        self.claims.zip(self.deadlock).is_some_and(|(it, atom)| it.holds(atom, state) != Ok(true))
+        self.text
+            .claims()
+            .zip(self.deadlock)
+            .is_some_and(|(it, atom)| it.holds(atom, state) != Ok(true))
     }
 }
 
@@ -147,7 +186,7 @@ fn conditions<'a>(
     property: &'a Property,
     formula: &Formula,
 ) -> Option<Vec<(usize, bool, Condition<'a>)>> {
-    use Condition::{Possibly, Surely};
+    use Condition::{Possibly, Proper, Surely};
     use Operator::{Finally, Globally};
     let only = |runs, operator, is_positive, condition| {
         Some(vec![(formula.atom_under(runs, operator)?, is_positive, condition)])
@@ -158,6 +197,16 @@ fn conditions<'a>(
         Property::Reachable(aim) => only(Runs::Some, Finally, true, Possibly(aim)),
         Property::Eventually(aim) => only(Runs::All, Finally, true, Possibly(aim)),
         Property::PossiblyAlways(claim) => only(Runs::Some, Globally, true, Possibly(claim)),
+        Property::AlwaysReachable(home) | Property::Repeatedly(home) => {
+            let runs =
+                if matches!(property, Property::Repeatedly(_)) { Runs::All } else { Runs::Some };
+            let (premise, back) = match formula.under(Runs::All, Globally)? {
+                Formula::Implies(premise, back) => (Some(premise.atom()?), &**back),
+                back => (None, back),
+            };
+            let home = (back.atom_under(runs, Finally)?, true, Possibly(home));
+            Some(premise.map(|it| (it, true, Proper)).into_iter().chain([home]).collect())
+        }
         Property::LeadsTo(premise, aim) => {
             let Formula::Implies(left, right) = formula.under(Runs::All, Globally)? else {
                 return None;

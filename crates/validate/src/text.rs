@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use veristate_model::checked::Value;
+use veristate_model::checked::{Operator, Value};
 use veristate_model::map::Datum;
 
 use crate::formula::Formula;
@@ -51,4 +51,19 @@ pub struct Move {
 pub struct Claim {
     pub name: String,
     pub formula: Formula,
+    /// Its parts, if it could be a query on an observer.
+    pub watch: Option<Watch>,
+}
+
+/// A query that demands something of the states in which an observer is armed.
+pub struct Watch {
+    /// The atom that picks these states.
+    pub premise: usize,
+    pub demand: Demand,
+}
+
+pub enum Demand {
+    Atom(usize),
+    /// The clock of this name, compared with a bound.
+    Time(String, Operator, Value),
 }

@@ -342,7 +342,7 @@ impl<'t> Reader<'t> {
         if is_linear && is_branching {
             return Err(self.tokens.fault("this theorem mixes LTL and CTL"));
         }
-        self.module.claims.push(Claim { name: name.to_owned(), formula });
+        self.module.claims.push(Claim { name: name.to_owned(), formula, watch: None });
         Ok(())
     }
 }

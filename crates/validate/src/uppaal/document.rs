@@ -10,9 +10,9 @@ use veristate_model::{Diagnostic, FileId, Span};
 use super::declaration::{Named, Reader, Scopes};
 use super::expression::{LEXICON, Position};
 use super::{Direction, Edge, Location, Network, Process};
-use crate::code::{Cell, Grammar, MOST_WAYS, Range, Read, Term, each_way};
+use crate::code::{Cell, Grammar, MOST_WAYS, Place, Range, Read, Term, each_way};
 use crate::formula::Operator;
-use crate::text::Claim;
+use crate::text::{Claim, Demand, Watch};
 use crate::xml::{self, child, children, text_of};
 
 struct Document {
@@ -139,13 +139,43 @@ impl Document {
         };
         let term = self.code(formula, |it| it.query())?;
         let first = self.network.atoms.len();
+        let watch = self.watch(&term);
         let claim = term.formula(&mut self.network.atoms);
         if std::mem::take(&mut self.scopes.names_deadlock) {
             self.network.on_deadlock.extend(first..self.network.atoms.len());
         }
         let name = text_of(query, "comment").split([' ', ':', '\n']).next().unwrap_or_default();
-        self.network.claims.push(Claim { name: name.to_owned(), formula: claim });
+        self.network.claims.push(Claim { name: name.to_owned(), formula: claim, watch });
         Ok(())
+    }
+
+    /// Takes `A[] premise imply demand` and `E<> premise && clock <= bound` apart.
+    fn watch(&mut self, query: &Term) -> Option<Watch> {
+        let Term::Temporal(Some(runs), operator, operands) = query else { return None };
+        let (premise, demand) = match (runs, operator, &operands[..]) {
+            (Runs::All, Operator::Globally, [Term::Implies(premise, demand)]) => {
+                (Term::clone(premise), &**demand)
+            }
+            (Runs::Some, Operator::Finally, [Term::And(all)]) => {
+                let (last, others) = all.split_last()?;
+                self.time(last)?;
+                (Term::And(others.to_vec()), last)
+            }
+            _ => return None,
+        };
+        let (time, atoms) = (self.time(demand), &mut self.network.atoms);
+        let premise = premise.formula(atoms).atom()?;
+        let demand = time.or_else(|| demand.clone().formula(atoms).atom().map(Demand::Atom))?;
+        Some(Watch { premise, demand })
+    }
+
+    fn time(&self, term: &Term) -> Option<Demand> {
+        let Term::Binary(operator, clock, bound) = term else { return None };
+        let (&Term::Read(Place::Cell(cell)), &Term::Constant(bound)) = (&**clock, &**bound) else {
+            return None;
+        };
+        let cell = &self.network.code.cells[cell];
+        cell.is_clock.then(|| Demand::Time(cell.name.clone(), *operator, bound))
     }
 
     fn condition(&mut self, label: Option<Node>, position: Position) -> Read<Term> {

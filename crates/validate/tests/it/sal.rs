@@ -58,7 +58,7 @@ fn a_theorem_with_another_condition_differs_though_its_verdict_is_the_same() {
     else {
         panic!("both sides have the step");
     };
-    assert!(matches!((&ours[..], &theirs[..]), ([(Subject::Requirement(_), false)], [(_, true)])));
+    assert!(matches!((&ours[..], &theirs[..]), ([(Subject::Requirement(_), 0)], [(_, 1)])));
 }
 
 #[test]

@@ -57,9 +57,16 @@ impl Teller<'_> {
         match (only_model, only_text) {
             (Some(Look::Step(one, ours)), Some(Look::Step(other, theirs))) if one == other => {
                 let unlike = ours.iter().zip(theirs).filter(|(ours, theirs)| ours != theirs);
-                let ids = words::distinct(unlike.map(|((subject, _), _)| id(model, *subject)));
+                let subjects: Vec<_> = unlike.map(|((subject, _), _)| *subject).collect();
+                let is_timed = |it: &Subject| matches!(it, Subject::Requirement(id) if model.requirements[*id].property.bound().is_some());
+                let what = if subjects.iter().any(is_timed) {
+                    "a condition or the time"
+                } else {
+                    "a condition"
+                };
+                let ids = words::distinct(subjects.into_iter().map(|it| id(model, it)));
                 let ids = words::names(ids, "and");
-                format!("a step leads to a state in which the text gets a condition of {ids} wrong")
+                format!("a step leads to a state in which the text gets {what} of {ids} wrong")
             }
             (_, Some(Look::Step(state, _))) if !has_one_state_per_region(model, state) => {
                 "the text has a step that leaves a region with two active states".to_owned()

@@ -6,7 +6,7 @@ use veristate_model::map::MapBack;
 use veristate_validate::pnml::Net;
 use veristate_validate::sal::Module;
 use veristate_validate::uppaal::Network;
-use veristate_validate::{self as validate, Comparison, MOST_STATES, Stopped, Text};
+use veristate_validate::{self as validate, Comparison, MOST_STATES, Stopped, Subject, Text};
 
 use super::difference::{Teller, id};
 use super::{Case, Said, Testimony, cut_short};
@@ -64,6 +64,10 @@ fn testimony(case: &Case, language: &str, comparison: Comparison) -> Testimony {
     let Comparison { relation, model_states, text_states, answers, conditions } = comparison;
     let model = case.system.model();
     let said = |(subject, answer)| Said { id: id(model, subject).to_owned(), answer, trace: None };
+    let subjects = answers.iter().map(|it| it.0).filter(|it| !conditions.contains(it));
+    let by_verdict =
+        subjects.filter(|it| matches!(it, Subject::Requirement(_) | Subject::Invariant));
+    let by_verdict = words::names(by_verdict.map(|it| id(model, it)), "and");
     let mut testimony = Testimony {
         states: Sides { model: Some(model_states as u64), text: Some(text_states as u64) },
         verdicts: answers.into_iter().map(said).collect(),
@@ -77,6 +81,9 @@ fn testimony(case: &Case, language: &str, comparison: Comparison) -> Testimony {
     if !conditions.is_empty() {
         let ids = words::names(conditions.into_iter().map(|it| id(model, it)), "and");
         testimony.compared.push(format!("in each pair of states, the conditions of {ids}"));
+    }
+    if !by_verdict.is_empty() {
+        testimony.compared.push(format!("by verdict alone: {by_verdict}"));
     }
     let teller = Teller { case };
     match relation {

@@ -170,9 +170,38 @@ fn a_damaged_network_differs() {
     assert_caught(SHOP, "uppaal", &[swapped], "two active states", 9);
     let negated = (">till_orders == 2<", ">till_orders != 2<");
     assert_caught(SHOP, "uppaal", &[negated], "the text has a step that the model lacks", 0);
-    edited(BEACON, "uppaal", &[("stopwatch &lt;= 3", "stopwatch &lt;= 2")], "")
+}
+
+#[test]
+fn a_damaged_requirement_differs_even_with_the_same_verdict() {
+    for edit in [
+        ("stopwatch &lt;= 3", "stopwatch &lt;= 2"),
+        ("stopwatch &lt;= 3", "stopwatch &lt;= 9"),
+        ("{ armed = true; ", "{ "),
+        (" &amp;&amp; !armed)", ")"),
+    ] {
+        edited(BEACON, "uppaal", &[edit], "").exits(1).says("or the time of `goes_dark` wrong");
+    }
+    let ordered = format!("{SHOP}check first: till in Waiting precedes till in Closed\n");
+    let edit = ("bool armed = true", "bool armed = false");
+    assert_caught(&ordered, "uppaal", &[edit], "a condition of `first` wrong", 0);
+    let resting = format!("{SHOP}check rests: repeatedly kitchen in Free\n");
+    let edit = ("kitchen_state == Kitchen_Free))", "kitchen_state == Kitchen_Cooking))");
+    assert_caught(&resting, "uppaal", &[edit], "a condition of `rests` wrong", 0);
+    let homing = format!("{SHOP}check home: always reachable kitchen in Free\n");
+    let edit = ("AND kitchen_state = Free))", "AND till_state = Closed))");
+    edited(&homing, "sal", &[edit], "").exits(1).says("a condition of `home` wrong");
+}
+
+#[test]
+fn a_requirement_that_is_judged_by_its_verdict_alone_is_listed() {
+    let edit = ("stopwatch &lt;= 3", "stopwatch &lt; 9");
+    edited(BEACON, "uppaal", &[edit], "").exits(0).says("by verdict alone: `goes_dark`");
+    let edit = ("stopwatch &lt;= 3", "stopwatch &lt; 2");
+    edited(BEACON, "uppaal", &[edit], "")
         .exits(1)
         .says("`goes_dark` holds in the model, and is violated in the text");
+    validate(SHOP, "sal").exits(0).says("by verdict alone: `served`");
 }
 
 #[test]
