@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use indexmap::IndexMap;
+use veristate_model::checked::Value;
 use veristate_model::map::View;
 use veristate_semantics::{Step, System, SystemState};
 
@@ -15,28 +16,45 @@ pub enum Census {
     Lacks(Box<Difference>),
     /// The position of a listed state that the model lacks.
     Extra(usize),
+    /// The first [`MOST_TIMED_STATES`] are listed, and the model has more.
+    SameSoFar,
     Unknown,
 }
 
-/// Each state of an untimed model, with the one before it and the step from there.
-type Reached = IndexMap<Option<SystemState>, (usize, Option<Step>)>;
+/// How many states of a model with time are looked at. Each value of its timers makes another.
+pub const MOST_TIMED_STATES: usize = 50_000;
+
+/// Each state of the model, and how it was first reached.
+type Reached = IndexMap<Option<SystemState>, Arrival>;
+
+struct Arrival {
+    from: usize,
+    /// `None` for a wait.
+    step: Option<Step>,
+    time: Value,
+}
 
 /// Compares by what the map shows of a state. The extra states among `listed` do not count.
 pub fn census(system: &System, listed: &[View], go_on: &dyn Fn() -> bool) -> Census {
     let known: BTreeSet<_> = listed.iter().collect();
-    let (mut reached, mut shown) = (Reached::from([(None, (0, None))]), BTreeSet::new());
-    let mut at = 0;
-    while let Some((state, _)) = reached.get_index(at) {
+    let (unit, is_timed) = (system.model().time_unit().max(1), system.model().has_time());
+    let mut reached = Reached::from([(None, Arrival { from: 0, step: None, time: 0 })]);
+    let (mut shown, mut at) = (BTreeSet::new(), 0);
+    while let Some((state, &Arrival { time, .. })) = reached.get_index(at) {
+        if is_timed && at > MOST_TIMED_STATES {
+            return Census::SameSoFar;
+        }
         let steps = system.steps_while(state.as_ref(), &mut || go_on());
         let Some(steps) = steps.filter(|_| go_on() && reached.len() <= MOST_STATES) else {
             return Census::Unknown;
         };
+        let waits = state.as_ref().map(|state| waits(system, state, unit)).unwrap_or_default();
         for step in steps {
             let Ok(state) = step.outcome.clone() else { continue };
             let view = View::State(state.snapshot());
             if !known.contains(&view) {
                 let look = Look::Step(state.snapshot(), Vec::new());
-                let only_model = Some((Some(TimedStep { step, time: 0 }), look));
+                let only_model = Some((Some(TimedStep { step, time }), look));
                 return Census::Lacks(Box::new(Difference {
                     run: run_to(&reached, at),
                     only_model,
@@ -44,7 +62,14 @@ pub fn census(system: &System, listed: &[View], go_on: &dyn Fn() -> bool) -> Cen
                 }));
             }
             shown.insert(view);
-            reached.entry(Some(state)).or_insert((at, Some(step)));
+            reached.entry(Some(state)).or_insert(Arrival { from: at, step: Some(step), time });
+        }
+        for (length, later) in waits {
+            reached.entry(Some(later)).or_insert(Arrival {
+                from: at,
+                step: None,
+                time: time + length,
+            });
         }
         at += 1;
     }
@@ -53,10 +78,21 @@ pub fn census(system: &System, listed: &[View], go_on: &dyn Fn() -> bool) -> Cen
     listed.iter().position(is_extra).map_or(Census::Same, Census::Extra)
 }
 
+/// The shortest wait, and the longest, so that what lies behind a long timer is met early.
+fn waits(system: &System, state: &SystemState, unit: Value) -> Vec<(Value, SystemState)> {
+    if state.timers().is_empty() {
+        return Vec::new();
+    }
+    let longest = system.longest_delay(state).filter(|&it| it > 0);
+    let lengths = longest.into_iter().flat_map(|longest| [longest, unit]);
+    lengths.filter_map(|length| Some((length, system.advance(state, length)?))).collect()
+}
+
 fn run_to(reached: &Reached, end: usize) -> Run {
-    let back = std::iter::successors(Some(end), |&at| Some(reached[at].0));
-    let steps = back.map_while(|at| reached[at].1.clone());
-    let mut steps: Vec<_> = steps.map(|step| TimedStep { step, time: 0 }).collect();
+    let back = std::iter::successors(Some(end), |&at| (at > 0).then(|| reached[at].from));
+    let step =
+        |at: usize| Some(TimedStep { step: reached[at].step.clone()?, time: reached[at].time });
+    let mut steps: Vec<_> = back.filter_map(step).collect();
     steps.reverse();
-    Run { steps, time: 0 }
+    Run { steps, time: reached[end].time }
 }

@@ -25,7 +25,7 @@ mod walk;
 mod xml;
 
 pub use answers::{Answer, Doubt, has_one_state_per_region};
-pub use census::{Census, census};
+pub use census::{Census, MOST_TIMED_STATES, census};
 pub use follow::{Pace, follow};
 pub use graph::{Look, Stopped};
 pub use model_side::{Run, TimedStep};

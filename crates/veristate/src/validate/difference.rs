@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use veristate_model::checked::CheckedModel;
+use veristate_model::map::View;
 use veristate_model::run::Snapshot;
 use veristate_validate::{self as validate, Look, Subject, has_one_state_per_region};
 
@@ -50,6 +51,16 @@ impl Teller<'_> {
         }
         run.steps.extend(only_model.and_then(|(step, _)| step));
         Difference { message, details, trace: self.case.trace(&run, None, true) }
+    }
+
+    /// A state that only the text has.
+    pub(super) fn extra(&self, view: &View) -> Option<String> {
+        let look = match view.clone() {
+            View::State(snapshot) => Look::Step(snapshot, Vec::new()),
+            View::Unfit(why) => Look::Unfit(why),
+            _ => return None,
+        };
+        Some(format!("only in the text: a run, which {}", self.deed(&look, None)?))
     }
 
     fn headline(&self, only_model: Option<&Look>, only_text: Option<&Look>) -> String {

@@ -144,7 +144,7 @@ fn a_damaged_export_differs() {
         (
             "sync:Oven@Oven_start:scheduler@step",
             "sync:Oven@Oven_start:scheduler@alarm",
-            "`cools` holds in the model",
+            "the model has a step that the text lacks",
         ),
     ] {
         assert!(automata.contains(sound), "{sound}");
@@ -153,6 +153,26 @@ fn a_damaged_export_differs() {
     }
     folder.write("damaged.tck", text.replace("process:Oven", "process Oven"));
     validate(&folder, "--with damaged.tck").exits(2).says("TChecker does not take");
+}
+
+#[test]
+#[ignore = "needs TChecker"]
+fn a_state_that_one_side_lacks_differs_even_with_the_same_verdicts() {
+    let folder = oven("");
+    validate(&folder, "").exits(0).says("each state: its active states");
+    let text = folder.run("export oven.vsm --to tchecker").exits(0).stdout;
+    let never_starts = "event:never\nsync:Oven@Oven_start:scheduler@never";
+    folder.write("damaged.tck", text.replace("sync:Oven@Oven_start:scheduler@step", never_starts));
+    validate(&folder, "--with damaged.tck")
+        .exits(1)
+        .says("the model has a step that the text lacks");
+
+    folder.write("damaged.tck", text);
+    folder.write("oven.vsm", OVEN.replace("1 - beats", "0"));
+    validate(&folder, "--with damaged.tck")
+        .exits(1)
+        .says("a state that the model lacks")
+        .says("beats = 1");
 }
 
 #[test]

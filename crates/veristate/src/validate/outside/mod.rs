@@ -75,7 +75,7 @@ pub(super) fn testimony(case: &Case) -> Result<Testimony, Box<Report>> {
     let heard = Folder::new(case).and_then(|folder| match case.against {
         Notation::Promela => hearing.hear(&mut spin::Spin::new(folder, map)?),
         Notation::Smv => hearing.hear(&mut nusmv::NuSmv::new(folder, map)),
-        Notation::TChecker => hearing.hear(&mut tchecker::TChecker { folder, map }),
+        Notation::TChecker => hearing.hear(&mut tchecker::TChecker { folder, map, zones: None }),
         _ => hearing.hear(&mut maude::Maude::new(folder, map)?),
     });
     match heard {
@@ -102,6 +102,9 @@ impl Hearing<'_> {
         }
         for (name, counterexample) in claims {
             self.note(&name, counterexample)?;
+        }
+        if self.case.against == Notation::TChecker && self.testimony.difference.is_none() {
+            self.compare_states(judge)?;
         }
         let Testimony { verdicts, difference, .. } = &mut self.testimony;
         for check in OF_STEPS {
@@ -148,21 +151,34 @@ impl Hearing<'_> {
         let states = judge.states()?;
         let views: Vec<_> = states.iter().map(|it| self.view(it)).collect();
         if views.is_empty() || self.is_foreign(&views) {
+            self.testimony.compared.push(
+                "no state by itself: the tool lists too many, or none in the model's names"
+                    .to_owned(),
+            );
             return Ok(());
         }
         let listed = [self.unseen_start(), views].concat();
-        self.testimony
-            .compared
-            .push("each state: its active states, variables and pools".to_owned());
-        match census(&self.case.system, &listed, &|| self.case.check_limits().is_ok()) {
-            Census::Same => {}
+        let census = census(&self.case.system, &listed, &|| self.case.check_limits().is_ok());
+        let which = match census {
+            Census::SameSoFar => {
+                let most = words::count(validate::MOST_TIMED_STATES, "state");
+                format!("each of the model's first {most} in whole units of time")
+            }
+            _ => "each state".to_owned(),
+        };
+        self.testimony.compared.push(format!("{which}: its active states, variables and pools"));
+        match census {
+            Census::Same | Census::SameSoFar => {}
             Census::Lacks(it) => {
                 self.testimony.difference = Some(Teller { case: self.case }.difference(*it))
             }
             Census::Extra(position) => {
                 self.replay(&judge.run_to(&states[position + states.len() - listed.len()])?)?;
                 let message = "the text has a state that the model lacks".to_owned();
-                self.testimony.difference.get_or_insert(Difference::new(message));
+                let details = Vec::from_iter(Teller { case: self.case }.extra(&listed[position]));
+                self.testimony
+                    .difference
+                    .get_or_insert(Difference { details, ..Difference::new(message) });
             }
             Census::Unknown => return Err(self.stopped()),
         }

@@ -1,6 +1,6 @@
-//! The run that TChecker shows, which it writes as a graph in Graphviz's language.
+//! The run or the states that TChecker shows, which it writes as a graph in Graphviz's language.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use veristate_model::checked::Value;
 use veristate_model::map::Datum;
@@ -27,11 +27,7 @@ type Attributes<'a> = HashMap<&'a str, &'a str>;
 /// `None` if the text is no run.
 pub(super) fn read(text: &str) -> Option<Certificate> {
     let (mut nodes, mut edges) = (HashMap::new(), HashMap::new());
-    for (item, list) in
-        text.lines().filter_map(|line| line.trim().strip_suffix("\"]")?.split_once(" ["))
-    {
-        let attributes: Attributes =
-            list.split("\", ").filter_map(|it| it.split_once("=\"")).collect();
+    for (item, attributes) in items(text) {
         match item.split_once(" -> ") {
             Some((source, target)) => _ = edges.insert(source, (target, attributes)),
             None => _ = nodes.insert(item, attributes),
@@ -42,8 +38,7 @@ pub(super) fn read(text: &str) -> Option<Certificate> {
     let mut run = Certificate::default();
     let (mut at, mut events, mut seen) = (first, Vec::new(), HashMap::new());
     loop {
-        let values = nodes.get(at)?.get("intval")?.split(',').filter_map(|it| it.split_once('='));
-        let values = values.map(|(name, value)| (name.to_owned(), Datum::read(value))).collect();
+        let values = values(nodes.get(at)?.get("intval")?);
         let time = now.and_then(|(above, below)| Value::try_from(above / below).ok());
         run.loop_start = seen.insert(at, run.moments.len());
         run.moments.push(Moment { values, events, time });
@@ -57,6 +52,25 @@ pub(super) fn read(text: &str) -> Option<Certificate> {
         }
         at = next;
     }
+}
+
+/// The values in the nodes of a graph, each once.
+pub(super) fn states(text: &str) -> Vec<BTreeMap<String, Datum>> {
+    let lists: BTreeSet<_> = items(text).filter_map(|(_, it)| it.get("intval").copied()).collect();
+    lists.into_iter().map(values).collect()
+}
+
+/// The nodes and the edges.
+fn items(text: &str) -> impl Iterator<Item = (&str, Attributes<'_>)> {
+    text.lines().filter_map(|line| {
+        let (item, list) = line.trim().strip_suffix("\"]")?.split_once(" [")?;
+        Some((item, list.split("\", ").filter_map(|it| it.split_once("=\"")).collect()))
+    })
+}
+
+fn values(list: &str) -> BTreeMap<String, Datum> {
+    let pairs = list.split(',').filter_map(|it| it.split_once('='));
+    pairs.map(|(name, value)| (name.to_owned(), Datum::read(value))).collect()
 }
 
 /// A fraction, plus a delay such as `3` or `7/2`.

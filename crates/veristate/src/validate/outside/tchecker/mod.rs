@@ -1,4 +1,5 @@
-//! TChecker: one search for each label, by `tck-reach` or, for a cycle, by `tck-liveness`.
+//! TChecker: one search for each label, by `tck-reach` or, for a cycle, by `tck-liveness`. One more
+//! lists the states.
 
 mod certificate;
 
@@ -23,9 +24,14 @@ const LIVENESS: Tool = Tool {
 /// The events of an export that are no steps of its model.
 const HOUSEKEEPING: [&str; 7] = ["settle", "pause", "stay", "switch", "place", "pick", "alarm"];
 
+/// Up to this many zones, it lists them.
+const MOST_ZONES: u64 = 100_000;
+
 pub(super) struct TChecker<'a> {
     pub folder: Folder<'a>,
     pub map: &'a MapBack,
+    /// How many there are, once a search has met them all.
+    pub zones: Option<u64>,
 }
 
 impl TChecker<'_> {
@@ -41,7 +47,7 @@ impl TChecker<'_> {
     }
 
     /// The run to the label or the cycle through it, if there is one.
-    fn search(&self, label: &str) -> Result<Option<Lasso>, Halt> {
+    fn search(&mut self, label: &str) -> Result<Option<Lasso>, Halt> {
         let (tool, algorithm, certificate, key) = match self.question(label).is_cycle {
             true => (&LIVENESS, "couvscc", "symbolic", "CYCLE "),
             false => (&REACH, "covreach", "concrete", "REACHABLE "),
@@ -52,7 +58,10 @@ impl TChecker<'_> {
             .text;
         match said.lines().find_map(|line| line.strip_prefix(key)) {
             Some("true") => Ok(Some(certificate::read(&said).map(steps).unwrap_or_default())),
-            Some("false") if !said.contains("ERROR") => Ok(None),
+            Some("false") if !said.contains("ERROR") => {
+                self.zones = self.zones.or(stored(&said).filter(|_| algorithm == "covreach"));
+                Ok(None)
+            }
             _ => Err(self.folder.refusal(tool, said.lines())),
         }
     }
@@ -76,14 +85,27 @@ impl Judge for TChecker<'_> {
         Ok(Findings { claims: claims.collect::<Result<_, _>>()?, ..Findings::default() })
     }
 
-    /// It keeps zones, which are not the model's states.
+    /// Without their zones.
     fn states(&mut self) -> Result<Vec<Values>, Halt> {
-        Ok(Vec::new())
+        let search = |certificate| {
+            let said =
+                self.folder.run(&REACH, &["-a", "covreach", "-C", certificate, "model.tck"])?.text;
+            let zones = stored(&said).ok_or_else(|| self.folder.refusal(&REACH, said.lines()))?;
+            Ok((zones, said))
+        };
+        if self.zones.map_or_else(|| search("none").map(|it| it.0), Ok)? > MOST_ZONES {
+            return Ok(Vec::new());
+        }
+        Ok(certificate::states(&search("graph")?.1))
     }
 
     fn run_to(&mut self, _: &Values) -> Result<Lasso, Halt> {
         Ok(Lasso::default())
     }
+}
+
+fn stored(said: &str) -> Option<u64> {
+    said.lines().find_map(|line| line.strip_prefix("STORED_STATES ")?.parse().ok())
 }
 
 /// The start, and the states that steps of the model lead to.
