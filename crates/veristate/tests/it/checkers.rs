@@ -178,8 +178,8 @@ fn a_damaged_text_differs_with_a_run() {
         ("maude", "GATE-CREDIT < 3", "GATE-CREDIT < 4", has_more),
         (
             "maude",
-            "gate-state : Unlocked, gate-credit : 1,",
-            "gate-state : Locked, gate-credit : 1,",
+            "=> { < gate : Turnstile | gate-credit : 1, gate-state : Unlocked,",
+            "=> { < gate : Turnstile | gate-credit : 1, gate-state : Locked,",
             lacks,
         ),
     ];

@@ -62,7 +62,9 @@ fn sal_by_way_of_the_net_is_equivalent() {
 #[test]
 #[ignore = "needs uppaal-py, and ../shared"]
 fn uppaal_is_equivalent_and_a_library_reads_its_edges() {
+    // The library judges the shape of the XML, and stumbles over a named constant in a declaration.
     let script = "import sys, uppaalpy
+uppaalpy.Context.parse_context = lambda _: uppaalpy.Context.empty()
 print(sum(it.graph.number_of_edges() for it in uppaalpy.NTA.from_xml(sys.argv[1]).templates))";
     let outcomes = sweep("uppaal", |model, _| {
         let text = model.run("export", "--to uppaal").stdout;
