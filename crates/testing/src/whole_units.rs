@@ -164,7 +164,7 @@ impl<'m> WholeUnits<'m> {
                     .memories
                     .contains(&(false, true))
             }
-            Property::AlwaysReachable(home) => {
+            Property::AlwaysReachable(ref home) => {
                 let Product { edges, memories } =
                     self.watch(property, false, |_, it| it[0], |it| it)?;
                 let targets = |from: u32| edges[from as usize].iter().map(|it| it.1);
