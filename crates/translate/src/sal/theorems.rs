@@ -86,8 +86,14 @@ impl Writer<'_> {
             (Some(Sought::Breach(term)), _) => Some(format!("G({})", self.never(term))),
             (Some(Sought::Aim(term)), _) => Some(format!("EF({})", self.comes_to(term))),
             (_, Property::AlwaysReachable(_)) => {
-                let premise = if self.has_status() { "status = ok => " } else { "" };
-                Some(format!("AG({premise}EF({}))", self.comes_to(terms[0])))
+                // A run that stays counts here, and so who moved last does not.
+                let home = self.say(terms[0], Sort::Truth);
+                Some(match self.has_status() {
+                    true => {
+                        format!("AG(status = ok => EF(status = ok AND {}))", home.at(Level::And))
+                    }
+                    false => format!("AG(EF({}))", home.0),
+                })
             }
             (_, Property::PossiblyAlways(claim)) => {
                 let formula = Branching::Globally(Runs::Some, Formula::Condition(claim.clone()));

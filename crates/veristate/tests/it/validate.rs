@@ -252,6 +252,12 @@ fn theorems_give_the_verdicts_of_the_model() {
 }
 
 #[test]
+fn a_run_that_stays_is_still_where_it_can_always_come() {
+    let line = "validate crates/veristate/tests/models/every-form.vsm --against sal";
+    run(line).exits(0).says("is equivalent");
+}
+
+#[test]
 fn several_starts_violations_and_negative_quotients_are_kept() {
     let model = "
         signal go
