@@ -164,23 +164,24 @@ impl Section<'_, '_> {
             slots
                 .iter()
                 .enumerate()
-                .map(|(at, &it)| format!("tmp_seen[tmp_at + {at}] {with} {}", self.name(it)))
+                .map(|(at, &it)| format!("tmp_seen[tmp_cell + {at}] {with} {}", self.name(it)))
                 .collect()
         };
         let (same, keep) = (wrapped(cells("=="), " && ", "       "), sequence(&cells("="), "  "));
         let livelock = self.writer.failure("livelock");
         out.push(format!(
-            "d_step {{\n  tmp_at = 0;\n  do\n  :: tmp_at < {size} && !({same}) ->\n     tmp_at = tmp_at + {width}\n  \
-             :: else -> break\n  od;\n  if :: tmp_at < {size} -> {livelock} :: else fi;\n  \
-             tmp_at = {width} * (1 + tmp_pauses % {KEPT_PAUSES});\n{keep};\n  \
-             tmp_at = ((tmp_pauses & (tmp_pauses - 1)) == 0 -> 0 : tmp_at);\n{keep};\n  tmp_pauses++\n}}"
+            "d_step {{\n  tmp_cell = 0;\n  do\n  :: tmp_cell < {size} && !({same}) ->\n     tmp_cell = tmp_cell + {width}\n  \
+             :: else -> break\n  od;\n  if :: tmp_cell < {size} -> {livelock} :: else fi;\n  \
+             tmp_cell = {width} * (1 + tmp_pauses % {KEPT_PAUSES});\n{keep};\n  \
+             tmp_cell = ((tmp_pauses & (tmp_pauses - 1)) == 0 -> 0 : tmp_cell);\n{keep};\n  tmp_pauses++\n}}"
         ));
         out.push(format!("if :: failed -> goto {} :: else fi", self.over));
-        self.writer.temporaries.insert("tmp_at".to_owned());
+        // SPIN does not undo what a `d_step` does to a hidden variable, so no other code may use it.
+        self.writer.temporaries.insert("tmp_cell".to_owned());
         self.writer.variables.add_scratch("tmp_pauses".to_owned(), super::RANGE, 1);
         self.writer.variables.add_scratch("tmp_seen".to_owned(), range, size);
         vec![format!(
-            "d_step {{ for (tmp_at : 0 .. {}) {{ tmp_seen[tmp_at] = 0 }}; tmp_pauses = 0 }}",
+            "d_step {{ for (tmp_cell : 0 .. {}) {{ tmp_seen[tmp_cell] = 0 }}; tmp_pauses = 0 }}",
             size - 1
         )]
     }

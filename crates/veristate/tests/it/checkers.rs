@@ -90,7 +90,7 @@ fn a_missing_tool_gets_a_cure() {
 #[test]
 #[ignore = "needs SPIN, NuSMV and Maude"]
 fn the_tools_give_our_verdicts_and_counts() {
-    let models = suites::models(&["voting.vsm", "random/003.vsm"]);
+    let models = suites::models(&["voting.vsm", "random/003.vsm", "random/006.vsm"]);
     for target in TARGETS {
         let (mut agreed, mut refused) = (0, Vec::new());
         for model in &models {
