@@ -9,7 +9,7 @@ use super::run::Runner;
 use super::schedule::Among;
 use super::way::{Way, group};
 use super::{Answer, Choice, Command, Excess, TermId, Terms, Update};
-use crate::{ProcedureId, RuleId, RuleKind, Storage};
+use crate::{ProcedureId, RuleId, Storage};
 
 /// How many values of a choice are tried, to drop it from a guard and to rid a predicate of it.
 const FEW_VALUES: Value = 16;
@@ -17,7 +17,6 @@ const MOST_VALUES: Value = 4_096;
 
 impl Runner<'_> {
     pub fn enabled(&mut self, rule: RuleId) -> Result<TermId, Excess> {
-        self.is_returning = self.program.rules[rule].kind == RuleKind::Return;
         let mut ways = Vec::new();
         for among in [Among::Free, Among::Suspended(&[])] {
             if let Some(way) = self.outset(rule, among) {

@@ -30,8 +30,7 @@ pub(super) struct Runner<'a> {
     pub program: &'a Program,
     pub terms: &'a mut Terms,
     pub grain: Grain,
-    /// The rule is the return from a call.
-    pub is_returning: bool,
+
     /// The slots that say where code goes on.
     points: Vec<SlotId>,
     /// Where the registers of the innermost procedure start.
@@ -60,7 +59,7 @@ impl<'a> Runner<'a> {
         Self {
             program,
             grain,
-            is_returning: false,
+
             points: points.filter(|_| grain != Grain::Outset).collect(),
             frame: 0,
             returned: Vec::new(),
@@ -161,14 +160,16 @@ impl<'a> Runner<'a> {
         Ok(vec![way])
     }
 
-    /// A rule that has taken its event out of a queue, begun an action or gone on after a call has a step.
+    /// A rule that has taken its event out of a queue, picked a transition, or moved on in its code has a step.
     fn is_sure(&self, statement: &Stmt) -> bool {
         match statement {
             Stmt::Remove(..) => true,
             Stmt::Assign(Place::Slot(slot), _) => {
-                self.is_returning && matches!(self.program.slots[*slot].role, Role::Point(_))
+                matches!(self.program.slots[*slot].role, Role::Point(_))
             }
-            Stmt::Mark(mark, _) => matches!(self.program.marks[*mark], Mark::Action(_)),
+            Stmt::Mark(mark, _) => {
+                matches!(self.program.marks[*mark], Mark::Picked(_) | Mark::Action(_))
+            }
             _ => false,
         }
     }

@@ -136,7 +136,7 @@ impl Writer<'_> {
         out.line(inline(names, "print_state", "", &prints));
         out.gap();
         if let Some(observe) = observe {
-            out.line("#ifdef LTL\ninline check(name, condition) { skip }\n\n/* Notes what the claims ask, after a step. */");
+            out.line("#ifdef LTL\n#define check(name, condition) skip\n\n/* Notes what the claims ask, after a step. */");
             out.line(inline(names, "judge", "who", &observe));
             if self.may_fail {
                 let falsified = claims.bits.iter().map(|it| format!("{it} = false"));
@@ -151,7 +151,8 @@ impl Writer<'_> {
             }
             out.line("#else");
         }
-        out.line("inline check(name, condition) { name = (condition); assert(name) }");
+        // As an `inline`, it could not take a conditional expression on arrays.
+        out.line("#define check(name, condition) name = (condition); assert(name)");
         out.gap();
         out.line("/* The checks on a state, after a step. */");
         out.line(inline(names, "judge", "who", &judge));
