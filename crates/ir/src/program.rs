@@ -48,6 +48,16 @@ pub struct Program {
     /// Both are empty in an untimed model.
     pub clocks: IdMap<ClockId, Clock>,
     pub timers: IdMap<TimerId, Timer>,
+    pub ties: Vec<Tie>,
+}
+
+/// True in every state that can be reached: while the slot has the value, the `state` is active.
+#[derive(Clone, Copy, Debug)]
+pub struct Tie {
+    pub slot: SlotId,
+    /// `None` stands for any but 0.
+    pub value: Option<Value>,
+    pub state: VertexId,
 }
 
 #[derive(Clone, Debug)]
@@ -81,9 +91,8 @@ pub enum Role {
     Timer,
     /// See [`Clock::change`].
     ClockChange,
-    /// Where a branch, a behaviour or a suspended step goes on. It is 0 unless all these states
-    /// are active: for a do-activity, its state and those around it.
-    Point(Vec<VertexId>),
+    /// Where a branch, a behaviour or a suspended step goes on.
+    Point,
     /// Anything else, such as budgets.
     Control,
 }

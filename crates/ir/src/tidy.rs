@@ -27,6 +27,7 @@ pub(crate) fn tidy(program: &mut Program) {
     program.slots = kept.iter().map(|&slot| program.slots[slot].clone()).collect();
     program.queues.values_mut().for_each(|queue| rewriter.slot(&mut queue.first));
     program.variables.values_mut().for_each(|slot| rewriter.slot(slot));
+    program.ties.iter_mut().for_each(|tie| rewriter.slot(&mut tie.slot));
     for object in program.objects.values_mut() {
         object.care = object.care.and_then(|slot| rewriter.slots[slot]);
         object.held.iter_mut().for_each(|slot| rewriter.slot(slot));

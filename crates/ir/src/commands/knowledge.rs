@@ -93,15 +93,19 @@ impl Knowledge {
         }
         let narrowed = narrowed?;
         self.0.insert(term, narrowed);
-        // The free places of a queue come last, and a do-activity runs only in its state.
+        // The free places of a queue come last, and what lies in a state is in use only while it is active.
         let behind = terms.behind.get(&term).filter(|_| narrowed.only() == Some(0));
-        let rivals = terms.rivals.get(&term).filter(|_| !narrowed.may_be_false());
-        let inside = terms.activities.get(&term).into_iter().flatten();
+        let inside = terms.inside.get(&term).into_iter().flatten();
         let left =
             inside.filter(|it| narrowed.meet(Values::single(it.0)).is_none()).map(|it| &it.1);
-        let unused: Vec<_> =
-            left.chain(behind).chain(rivals.into_iter().flatten()).copied().collect();
-        unused.into_iter().try_for_each(|it| self.bound(terms, Operator::Equal, it, Terms::FALSE))
+        let keys = [(!narrowed.may_be_false()).then_some(None), narrowed.only().map(Some)];
+        let around = keys.into_iter().flatten().filter_map(|it| terms.around.get(&(term, it)));
+        let implied: Vec<_> =
+            left.chain(behind).map(|&it| (it, 0)).chain(around.copied()).collect();
+        implied.into_iter().try_for_each(|(slot, value)| {
+            let value = terms.constant(value);
+            self.bound(terms, Operator::Equal, slot, value)
+        })
     }
 
     /// What is known in both cases.

@@ -50,8 +50,7 @@ type Ways = Result<Vec<Way>, Excess>;
 
 impl<'a> Runner<'a> {
     pub fn new(program: &'a Program, terms: &'a mut Terms, grain: Grain) -> Self {
-        let points =
-            program.slots.ids().filter(|&id| matches!(program.slots[id].role, Role::Point(_)));
+        let points = program.slots.ids().filter(|&id| program.slots[id].role == Role::Point);
         let most_ways = match grain {
             Grain::Transitions => SPARE_WAYS + program.marks.len() / program.objects.len(),
             Grain::Rule | Grain::Outset => MOST_WAYS,
@@ -164,9 +163,7 @@ impl<'a> Runner<'a> {
     fn is_sure(&self, statement: &Stmt) -> bool {
         match statement {
             Stmt::Remove(..) => true,
-            Stmt::Assign(Place::Slot(slot), _) => {
-                matches!(self.program.slots[*slot].role, Role::Point(_))
-            }
+            Stmt::Assign(Place::Slot(slot), _) => self.program.slots[*slot].role == Role::Point,
             Stmt::Mark(mark, _) => {
                 matches!(self.program.marks[*mark], Mark::Picked(_) | Mark::Action(_))
             }

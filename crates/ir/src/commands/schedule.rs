@@ -97,10 +97,7 @@ impl Runner<'_> {
         let code = &program.objects[object];
         let bare = Way { slots: way.slots.clone(), ..Way::default() };
         if bare.value(terms, &code.suspended, 0) == Terms::TRUE {
-            let points = code
-                .held
-                .iter()
-                .filter(|&&slot| matches!(program.slots[slot].role, Role::Point(_)));
+            let points = code.held.iter().filter(|&&slot| program.slots[slot].role == Role::Point);
             let values = points.filter_map(|&it| Some((it, terms.as_constant(way.slots[it])?)));
             self.suspensions.push((object, values.collect()));
         }

@@ -45,10 +45,10 @@ pub struct Terms {
     slots: IdMap<SlotId, TermId>,
     /// For a place of a queue, the next one.
     pub(super) behind: FxHashMap<TermId, TermId>,
-    /// For a region, the points of the do-activities inside it, each with the value that it needs.
-    pub(super) activities: FxHashMap<TermId, Vec<(Value, TermId)>>,
-    /// For the point of a do-activity, those of the ones that never run with it.
-    pub(super) rivals: FxHashMap<TermId, Vec<TermId>>,
+    /// For a region, what is 0 unless it has a certain value.
+    pub(super) inside: FxHashMap<TermId, Vec<(Value, TermId)>>,
+    /// For a slot and its value, as in a [`Tie`](crate::Tie): a region, and the value that it then has.
+    pub(super) around: FxHashMap<(TermId, Option<Value>), (TermId, Value)>,
 }
 
 impl Terms {
@@ -62,8 +62,8 @@ impl Terms {
             lifted: FxHashMap::default(),
             slots: IdMap::default(),
             behind: FxHashMap::default(),
-            activities: FxHashMap::default(),
-            rivals: FxHashMap::default(),
+            inside: FxHashMap::default(),
+            around: FxHashMap::default(),
         };
         terms.constant(0);
         terms.constant(1);
@@ -75,11 +75,11 @@ impl Terms {
             let places = || queue.slots().map(|slot| terms.slots[slot]);
             terms.behind.extend(places().zip(places().skip(1)));
         }
-        terms.relate_activities(program);
+        terms.learn_ties(program);
         terms
     }
 
-    fn relate_activities(&mut self, program: &Program) {
+    fn learn_ties(&mut self, program: &Program) {
         let mut codes = FxHashMap::default();
         for (id, slot) in program.slots.iter() {
             if let Role::Region(states) = &slot.role {
@@ -88,16 +88,14 @@ impl Terms {
                 );
             }
         }
-        for (id, slot) in program.slots.iter() {
-            let Role::Point(states) = &slot.role else { continue };
-            for &(region, code) in states.iter().filter_map(|it| codes.get(it)) {
-                self.activities.entry(region).or_default().push((code, self.slots[id]));
-            }
-        }
-        for inside in self.activities.values() {
-            for &(code, point) in inside {
-                let others = inside.iter().filter(|it| it.0 != code).map(|it| it.1);
-                self.rivals.entry(point).or_default().extend(others);
+        for tie in &program.ties {
+            let (slot, Some(&(region, code))) = (self.slots[tie.slot], codes.get(&tie.state))
+            else {
+                continue;
+            };
+            self.around.insert((slot, tie.value), (region, code));
+            if tie.value.is_none() {
+                self.inside.entry(region).or_default().push((code, slot));
             }
         }
     }

@@ -7,7 +7,7 @@ use super::commute::Resource;
 use super::key::{Key, Summary};
 use super::routine::Routine;
 use super::slots::Use;
-use crate::{Block, Expr, QueueId, Stmt};
+use crate::{Block, Expr, QueueId, Stmt, Tie};
 
 impl Lowering<'_> {
     /// How many completion events of a state and of those inside it can be pending at once.
@@ -101,6 +101,12 @@ impl Lowering<'_> {
         let oldest = self.copy(oldest, &mut out);
         out.push(Stmt::Remove(queue, 0.into()));
         let states = self.shape.completing[object].clone();
+        let slot = self.program.queues[queue].first;
+        self.program.ties.extend((1..).zip(&states).map(|(code, &state)| Tie {
+            slot,
+            value: Some(code),
+            state,
+        }));
         let cases =
             (1..).zip(states.into_iter().map(|state| vec![self.call(Key::OfferCompletion(state))]));
         out.extend(Stmt::switch(oldest, cases.collect(), Block::new()));

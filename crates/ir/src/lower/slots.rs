@@ -9,7 +9,7 @@ use super::Lowering;
 use super::plan::UNBOUNDED;
 use super::route::Track;
 use super::routine::Routine;
-use crate::{Block, Expr, Role, Slot, SlotId, Stmt, Storage};
+use crate::{Block, Expr, Role, Slot, SlotId, Stmt, Storage, Tie};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Use {
@@ -146,6 +146,12 @@ impl Lowering<'_> {
         let (name, role, (low, high)) = self.describe(purpose);
         let slot =
             self.program.slots.push(Slot { name, owner, role, storage, low, high, initial: low });
+        let state = match purpose {
+            Use::Region(region) => Some(self.model.regions[region].state),
+            Use::Point(Routine::Activity(state)) => Some(state),
+            _ => None,
+        };
+        self.program.ties.extend(state.map(|state| Tie { slot, value: None, state }));
         self.slots.insert(purpose, slot);
         if let Some(owner) = owner {
             self.uses[owner].push((purpose, slot));
@@ -266,7 +272,7 @@ impl Lowering<'_> {
     fn describe(&self, purpose: Use) -> (String, Role, (Value, Value)) {
         let model = self.model;
         let control = |name: &str, high: Value| (name.to_owned(), Role::Control, (0, high));
-        let point = |name: &str| (name.to_owned(), Role::Point(Vec::new()), (0, 0));
+        let point = |name: &str| (name.to_owned(), Role::Point, (0, 0));
         let held = |name: &str, ty: &Type| (name.to_owned(), Role::Held(ty.clone()), ty.bounds());
         let at = |what: &str, vertex, high| {
             control(&format!("{what} at {}", model.vertices[vertex].name), high)
@@ -289,15 +295,7 @@ impl Lowering<'_> {
                 let name = format!("budget of {}", model.events[stimulus.event].name);
                 control(&name, stimulus.at_most.map_or(0, Value::from))
             }
-            Use::Point(routine) => {
-                let states = match routine {
-                    Routine::Activity(state) => {
-                        [state].into_iter().chain(model.ancestors(state)).collect()
-                    }
-                    _ => Vec::new(),
-                };
-                (format!("point in {}", routine.name(model)), Role::Point(states), (0, 0))
-            }
+            Use::Point(routine) => point(&format!("point in {}", routine.name(model))),
             Use::Reply(routine) => {
                 control(&format!("reply to {}", routine.name(model)), self.widest_result() + 1)
             }
