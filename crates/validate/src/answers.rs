@@ -4,7 +4,7 @@
 
 use std::collections::BTreeSet;
 
-use veristate_model::checked::{CheckedModel, Expr, ExprKind, Property, Runs};
+use veristate_model::checked::{CheckedModel, EventKind, Expr, ExprKind, Property, Runs};
 use veristate_model::run::Snapshot;
 use veristate_semantics::{System, SystemState};
 
@@ -123,13 +123,19 @@ fn through_map(
         let hold = states.iter().flatten().all(|state| invariants_hold(system, state));
         answers.push((Subject::Invariant, hold.into()));
     }
+    // An object that waits in a call may have no active state, as if it had terminated.
+    let has_calls = model.events.values().any(|it| matches!(it.kind, EventKind::Operation { .. }));
+    let is_hidden = |it: &Expr| {
+        matches!(it.kind, ExprKind::Happened(_))
+            || has_calls && matches!(it.kind, ExprKind::Finished(_))
+    };
     for (id, requirement) in model.requirements.iter() {
-        let mut is_on_step = false;
+        let mut needs_more = false;
         for condition in requirement.property.conditions() {
-            condition.walk(&mut |it| is_on_step |= matches!(it.kind, ExprKind::Happened(_)));
+            condition.walk(&mut |it| needs_more |= is_hidden(it));
         }
         let holds = match &requirement.property {
-            _ if is_on_step => continue,
+            _ if needs_more => continue,
             Property::Always(claim) => !truth(claim, false).contains(&true),
             Property::Never(claim) => !truth(claim, true).contains(&true),
             Property::Reachable(aim) => truth(aim, true).contains(&true),

@@ -80,9 +80,20 @@ impl<'a> Frame<'a> {
 
     /// The same, for a target that tries each way to fill the choices of a command.
     pub fn enumerable_commands(&mut self) -> Result<Commands, Refusal> {
+        self.commands_with_few_ways(Value::MAX)
+    }
+
+    /// The same, for one to which a choice among many values costs no more than one among a few.
+    pub fn symbolic_commands(&mut self) -> Result<Commands, Refusal> {
+        self.commands_with_few_ways(8)
+    }
+
+    /// No choice counts for more ways than `widest`.
+    fn commands_with_few_ways(&mut self, widest: Value) -> Result<Commands, Refusal> {
         let commands = self.commands()?;
-        let ways =
-            |it: &Command| it.choices.iter().fold(1, |ways, it| it.count.saturating_mul(ways));
+        let ways = |it: &Command| {
+            it.choices.iter().fold(1, |ways, it| it.count.min(widest).saturating_mul(ways))
+        };
         let Some(command) =
             commands.start.iter().chain(&commands.steps).find(|it| ways(it) > MOST_WAYS)
         else {

@@ -85,7 +85,7 @@ struct Object {
 /// If the model has time, or a step that is no command.
 pub fn maude(source: Source, file: &File) -> Result<Translation, Refusal> {
     let mut frame = Frame::untimed(source, "Maude")?;
-    let commands = frame.commands()?;
+    let commands = frame.enumerable_commands()?;
     let initial = frame.initial_state(&commands);
     let start = if initial.is_some() { Vec::new() } else { commands.start };
     let commands: Vec<_> = start.into_iter().chain(commands.steps).collect();

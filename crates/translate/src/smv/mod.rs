@@ -69,7 +69,7 @@ struct Writer<'a> {
 /// If the model has time, or a step that is no command, or numbers too large for NuSMV.
 pub fn smv(source: Source) -> Result<Translation, Refusal> {
     let mut frame = Frame::untimed(source, "SMV")?;
-    let commands = frame.commands()?;
+    let commands = frame.symbolic_commands()?;
     let all_terms = commands.start.iter().chain(&commands.steps).flat_map(Command::terms);
     let answers = frame.predicates.conditions.values().flat_map(|it| [it.holds, it.fails]);
     let roots: Vec<_> = all_terms.chain(answers).collect();

@@ -18,7 +18,7 @@ const SHARE: &[&str] = &[
     "random/002.vsm",
     "random/003.vsm",
     "random/004.vsm",
-    "random/005.vsm",
+    "random/067.vsm",
     "bench/fischer.vsm",
 ];
 
