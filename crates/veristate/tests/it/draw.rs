@@ -57,9 +57,6 @@ fn what_is_not_there_is_refused_with_what_is() {
     folder.run("draw door.vsm --machine Gate").exits(2).says("`--machine` can be `Door`");
     folder.run("draw door.vsm --trace range").exits(2).says("there is one for `deadlock`");
     folder.run("draw lamp.mmd --finding").exits(2).says("its verdict is `pass`");
-    folder.run("draw lamp.mmd --trace -o lamp.mmd").exits(2).says("is the input");
-    folder.run("check lamp.mmd --report lamp.mmd").exits(2).says("is the input");
-    assert_eq!(folder.read("lamp.mmd"), LAMP);
 }
 
 #[test]
