@@ -212,3 +212,16 @@ impl Scattered {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_spelled_value_replaces_the_one_before() {
+        let field = Field::new(Part { word: 0, shift: 0, bits: TINY_BITS }, &mut 62);
+        let mut key = [u64::MAX; 2];
+        assert!(field.encode(0b010, &mut key));
+        assert_eq!(key, [!(1 << 62), !1]);
+    }
+}
