@@ -82,3 +82,16 @@ fn a_firing_set_that_is_not_maximal_replays_to_nothing() {
     };
     assert_eq!(first_step(&model, only), []);
 }
+
+#[test]
+fn the_pool_is_not_served_before_a_completion_event() {
+    let discard = |label: &mut Label| {
+        *label = Label { cause: Cause::Pool(ObjectId(0)), picked: Vec::new(), actions: Vec::new() };
+    };
+    let replays = |arrow: &str| {
+        let text =
+            machine(&format!("initial -> A\nstate A {{ entry / send a }}\nstate B\n{arrow}"));
+        first_step(&read(&text, &[]).model, discard).len()
+    };
+    assert_eq!([replays("A -> B : b"), replays("A -> B")], [1, 0]);
+}
