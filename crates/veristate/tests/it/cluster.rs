@@ -72,16 +72,18 @@ fn a_member_that_runs_out_of_memory_is_named() {
 #[test]
 fn members_join_in_any_order_and_past_strangers() {
     let cluster = Hosts::on_loopback(3, DOOR);
-    let (last, first) = (cluster.start(2, ""), cluster.start(0, ""));
+    let first = cluster.start(0, "");
     let _silent = cluster.call(0);
     for garbage in [&b"GET / HTTP/1.1\r\n\r\n"[..], &[b"veristate peer 1", &[7; 200][..]].concat()]
     {
         cluster.call(0).write_all(garbage).unwrap();
     }
     cluster.folder.write("other", "another secret");
-    let stranger = cluster.folder.run("check model.vsm --hosts hosts --process 1 --secret other");
+    // It takes the last place, which nobody calls: a member that called it would give up.
+    let stranger = cluster.folder.run("check model.vsm --hosts hosts --process 2 --secret other");
     stranger.exits(2).says("does not hold the same secret");
 
+    let last = cluster.start(2, "");
     ended(cluster.start(1, "")).exits(1).says("member 0 has the report");
     ended(last).exits(1);
     ended(first).exits(1).says("deadlock").says("on 3 members");
